@@ -1,0 +1,62 @@
+#include "engine/base/Text.h"
+
+#include <QLocale>
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+bool isUnsafeToShow(QChar character)
+{
+    const char16_t code = character.unicode();
+    const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    const bool breaksOrReorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return control || breaksOrReorders || code >= 0xfffe; // XML has no place for the last two code points.
+}
+
+QString escapeSequence(QChar character)
+{
+    switch (character.unicode()) {
+    case u'\n':
+        return QStringLiteral("\\n");
+    case u'\r':
+        return QStringLiteral("\\r");
+    case u'\t':
+        return QStringLiteral("\\t");
+    default:
+        const bool narrow = character.unicode() < 0x100;
+        return QString(narrow ? "\\x%1" : "\\u%1").arg(uint{character.unicode()}, narrow ? 2 : 4, 16, QChar(u'0'));
+    }
+}
+
+} // namespace
+
+QString displayText(const QString& text)
+{
+    if (std::none_of(text.begin(), text.end(), isUnsafeToShow))
+        return text;
+    QString shown;
+    for (const QChar character : text)
+        shown += isUnsafeToShow(character) ? escapeSequence(character) : QString(character);
+    return shown;
+}
+
+QString displayText(std::string_view bytes)
+{
+    return displayText(toQString(bytes));
+}
+
+QString groupedNumber(std::int64_t number)
+{
+    static const QLocale english(QLocale::English);
+    return english.toString(static_cast<qlonglong>(number));
+}
+
+QString counted(std::int64_t count, const char* singular, const char* plural)
+{
+    const QString noun = count == 1 ? QString(singular) : plural ? QString(plural) : QString(singular) + u's';
+    return groupedNumber(count) + u' ' + noun;
+}
+
+} // namespace twinscope
