@@ -1,0 +1,11 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+# Object libraries, because commands register themselves and an archive would drop them.
+add_library(twinscope_cli OBJECT)
+twinscope_sources(twinscope_cli cli)
+target_compile_definitions(twinscope_cli PUBLIC TWINSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(twinscope_cli PUBLIC twinscope_engine PRIVATE CLI11::CLI11)
+target_precompile_headers(twinscope_cli PRIVATE <QtCore> <span> <stop_token>)
+
+add_executable(twinscope main.cpp)
+target_link_libraries(twinscope PRIVATE twinscope_cli)

@@ -1,0 +1,61 @@
+// Opens whatever a user points at, judging the format by the content.
+#pragma once
+
+#include "engine/base/Result.h"
+#include "engine/formats/Checkpoint.h"
+#include "engine/graph/Graph.h"
+
+#include <QStringList>
+
+#include <stop_token>
+
+namespace twinscope {
+
+enum class FileFormat : std::uint8_t {
+    GraphDef,
+    GraphDefText,
+    MetaGraph,
+    MetaGraphText,
+    SavedModel,
+    Events,
+    TfCheckpoint,
+    MxNetJson,
+    MxNetParams,
+    Onnx,
+};
+
+// One of the graphs in a file.
+struct GraphChoice {
+    QStringList tags; // Any of them selects it, as does its index.
+    QString description;
+    std::size_t opCount = 0;
+};
+
+struct ModelFile {
+    QString path;      // As the user gave it.
+    QString name;      // Short, for titles and messages.
+    QStringList files; // The files that were read, the main one first.
+    FileFormat format = FileFormat::GraphDef;
+    QString producer; // "pytorch 2.10", if the file says.
+    QString version;  // Of the format: "IR 8, opset 17".
+    std::vector<GraphChoice> choices;
+    std::size_t chosen = 0;
+    GraphPtr graph; // Exactly one of these two is set.
+    CheckpointPtr checkpoint;
+    QStringList warnings;
+};
+
+struct ReadOptions {
+    QString graph; // A tag or an index. Empty for the file's default.
+    std::stop_token stop;
+};
+
+Result<ModelFile> readModel(const QString& path, const ReadOptions& options = {});
+// The same, but the other kind of file is an error that says so.
+Result<ModelFile> readGraphFile(const QString& path, const ReadOptions& options = {});
+Result<ModelFile> readCheckpointFile(const QString& path, const ReadOptions& options = {});
+
+std::string_view nameOf(FileFormat format); // "graphdef-text". Scripts rely on it.
+QString describe(FileFormat format);        // "TensorFlow GraphDef (text)"
+
+} // namespace twinscope

@@ -1,0 +1,52 @@
+#include "engine/graph/TopologicalOrder.h"
+
+namespace twinscope {
+
+bool closesLoop(const Op& op)
+{
+    return op.family == OpFamily::Control && op.type->name.ends_with("NextIteration");
+}
+
+TopologicalOrder topologicalOrder(const Graph& graph, IdRange<OpId> ops)
+{
+    enum class State : std::uint8_t { New, Open, Placed };
+    struct Visit {
+        OpId op;
+        std::size_t nextEdge = 0;
+    };
+    std::vector<State> states(ops.size(), State::New);
+    std::vector<Visit> stack;
+    TopologicalOrder order;
+    order.ops.reserve(ops.size());
+
+    const auto enter = [&](OpId id) {
+        states[ops.offsetOf(id)] = State::Open;
+        stack.push_back({id});
+    };
+    for (const OpId start : ops) {
+        if (states[ops.offsetOf(start)] == State::New)
+            enter(start);
+        while (!stack.empty()) {
+            const OpId id = stack.back().op;
+            const Op& op = graph.op(id);
+            const std::size_t edge = stack.back().nextEdge++;
+            if (edge == op.inputs.size() + op.controlInputs.size()) {
+                states[ops.offsetOf(id)] = State::Placed;
+                order.ops.push_back(id);
+                stack.pop_back();
+                continue;
+            }
+            const OpId before =
+                edge < op.inputs.size() ? graph.producer(op.inputs[edge]) : op.controlInputs[edge - op.inputs.size()];
+            if (before == OpId::None || states[ops.offsetOf(before)] == State::Placed || closesLoop(graph.op(before)))
+                continue;
+            if (states[ops.offsetOf(before)] == State::New)
+                enter(before);
+            else if (order.onCycles.empty() || order.onCycles.back() != id)
+                order.onCycles.push_back(id);
+        }
+    }
+    return order;
+}
+
+} // namespace twinscope

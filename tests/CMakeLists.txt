@@ -1,0 +1,33 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+add_library(twinscope_test_support STATIC)
+twinscope_sources(twinscope_test_support support)
+target_link_libraries(twinscope_test_support PUBLIC twinscope_engine Qt6::Test)
+target_compile_definitions(twinscope_test_support PRIVATE
+    TWINSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWINSCOPE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/twinscope")
+target_precompile_headers(twinscope_test_support PRIVATE <QTest> <span> <stop_token>)
+
+# One program for a folder, and one CTest test for each of its Test*.cpp files.
+function(twinscope_test_folder folder)
+    cmake_path(GET folder FILENAME name)
+    set(target test_${name})
+    add_executable(${target})
+    twinscope_sources(${target} ${folder})
+    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${target} PRIVATE twinscope_test_support ${ARGN})
+    target_precompile_headers(${target} PRIVATE <QTest> <span> <stop_token>)
+    file(GLOB_RECURSE suites CONFIGURE_DEPENDS ${folder}/Test*.cpp)
+    foreach(suite IN LISTS suites)
+        cmake_path(GET suite STEM suite_name)
+        add_test(NAME ${name}/${suite_name} COMMAND ${target} ${suite_name})
+        set_tests_properties(${name}/${suite_name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
+    endforeach()
+endfunction()
+
+file(GLOB engine_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true engine/*)
+foreach(folder IN LISTS engine_folders)
+    twinscope_test_folder(${folder})
+endforeach()
+
+twinscope_test_folder(cli)
+add_dependencies(test_cli twinscope)

@@ -1,0 +1,19 @@
+// Runs the real program as a script would: with no display.
+#pragma once
+
+#include <QJsonObject>
+#include <QStringList>
+
+namespace twinscope::testing {
+
+struct ProgramRun {
+    int exitCode = -1; // Stays -1 after a crash.
+    QString out;
+    QString err;
+
+    QJsonObject json() const;
+};
+
+ProgramRun runProgram(const QStringList& arguments);
+
+} // namespace twinscope::testing
