@@ -1,0 +1,51 @@
+// How each framework makes names: its counters, and the suffixes that it adds to a variable's or an op's name.
+#pragma once
+
+#include "engine/graph/OpFamily.h"
+
+#include <optional>
+#include <string>
+
+namespace twinscope {
+
+struct CountedName {
+    std::string_view stem; // The whole name where there is no counter.
+    std::optional<std::int64_t> counter;
+};
+
+// Squeeze_1 is Squeeze and 1; so are tf2onnx's Squeeze__1 and MXNet's squeeze1. The number may be the user's own.
+CountedName splitCounter(Framework framework, std::string_view name);
+
+// The name with the counter of every part dropped: dense_9/MatMul_1 gives dense/MatMul, and dense3_fwd dense_fwd.
+std::string withoutCounters(Framework framework, std::string_view name);
+
+// Two names collide when this is equal for both. TensorFlow ignores letter case.
+std::string collisionKey(Framework framework, std::string_view name);
+
+// What follows and what precedes the last slash. A name with none is all last part.
+std::string_view lastPart(std::string_view path);
+std::string_view parentPath(std::string_view path);
+
+enum class DerivedKind : std::uint8_t {
+    OptimizerSlot, // w/Adam_1
+    MovingAverage, // moments/Squeeze/ExponentialMovingAverage, and its biased and local_step
+    Partition,     // table/part_0
+};
+
+// A TensorFlow name that was made from that of another variable or op.
+struct DerivedName {
+    DerivedKind kind = DerivedKind::OptimizerSlot;
+    std::string_view owner;  // An average's may have its variable scope in front a second time.
+    std::string_view suffix; // All that follows the owner, from the slash on.
+};
+
+// Also knows the slots among the keys of an object-based checkpoint, whose owner is then an object's path.
+std::optional<DerivedName> splitDerivedName(std::string_view name);
+
+// Whether a variable or key is a step counter or an optimizer's own state, which inference does not need.
+bool isTrainingState(std::string_view name);
+
+// Ends the key of every variable in an object-based checkpoint.
+inline constexpr std::string_view objectValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE";
+
+} // namespace twinscope
