@@ -1,0 +1,22 @@
+// Bounds on a file, far above real use. docs/formats.md states them.
+#pragma once
+
+#include <cstddef>
+
+namespace twinscope::limits {
+
+// A file past one of these is refused.
+inline constexpr std::size_t textBytes = std::size_t{1} << 30U; // A text graph has to be read whole, weights and all.
+inline constexpr std::size_t nesting = 100;                     // Of braces in text, and of subgraphs.
+inline constexpr std::size_t fileOps = 4'000'000;               // In all node lists of one graph, or keys.
+inline constexpr std::size_t fileEdges = 16'000'000;            // Their inputs and outputs.
+inline constexpr std::size_t listItems = 32'000'000;            // Their attributes and the items of those.
+inline constexpr std::size_t opOutputs = 1'000'000;
+inline constexpr std::size_t rank = 254;
+inline constexpr std::size_t graphsInFile = 100'000;
+
+// A numeric constant with more elements is stepped over. Shapes depend on integers, so more of those are kept.
+inline constexpr std::size_t keptIntegers = 4096;
+inline constexpr std::size_t keptFloats = 64;
+
+} // namespace twinscope::limits

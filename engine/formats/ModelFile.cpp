@@ -1,0 +1,130 @@
+#include "engine/formats/ModelFile.h"
+
+#include "engine/formats/FileBytes.h"
+#include "engine/formats/Reader.h"
+
+#include <QFileInfo>
+
+#include <array>
+
+namespace twinscope {
+namespace {
+
+// The first that recognises a file reads it, so formats with a magic number come first.
+const std::vector<Reader> readers = {
+    // TensorFlow
+
+    // MXNet
+
+    // ONNX
+};
+
+struct FormatNames {
+    std::string_view name;
+    const char* description;
+};
+
+// In the order of the enum.
+constexpr std::array<FormatNames, 10> formatNames = {{
+    {"graphdef", "TensorFlow GraphDef"},
+    {"graphdef-text", "TensorFlow GraphDef (text)"},
+    {"metagraph", "TensorFlow MetaGraphDef"},
+    {"metagraph-text", "TensorFlow MetaGraphDef (text)"},
+    {"savedmodel", "TensorFlow SavedModel"},
+    {"events", "TensorFlow event log"},
+    {"tf-checkpoint", "TensorFlow checkpoint"},
+    {"mxnet-json", "MXNet symbol"},
+    {"mxnet-params", "MXNet parameters"},
+    {"onnx", "ONNX model"},
+}};
+
+QString choicesText(const std::vector<GraphChoice>& choices)
+{
+    constexpr std::size_t mostListed = 8;
+    QStringList listed;
+    for (std::size_t at = 0; at < std::min(choices.size(), mostListed); ++at) {
+        const QString tags = choices[at].tags.join(", ");
+        listed << QString::number(at) + (tags.isEmpty() ? QString() : " (" + tags + ')');
+    }
+    return listed.join(", ") + (choices.size() > mostListed ? " and more" : "");
+}
+
+} // namespace
+
+std::size_t chooseGraph(const std::vector<GraphChoice>& choices, const QString& wanted, std::size_t usual)
+{
+    if (wanted.isEmpty())
+        return usual;
+    const QStringList tags = wanted.split(u',');
+    std::size_t best = choices.size();
+    for (std::size_t at = 0; at < choices.size(); ++at) {
+        const QStringList& offered = choices[at].tags;
+        const bool hasAll = std::ranges::all_of(tags, [&](const QString& tag) { return offered.contains(tag); });
+        if (hasAll && (best == choices.size() || offered.size() < choices[best].tags.size()))
+            best = at;
+    }
+    bool isIndex = false;
+    if (const std::size_t index = wanted.toULongLong(&isIndex); isIndex && index < choices.size())
+        return index;
+    if (best == choices.size())
+        throw ReadError{"it has no graph " + wanted + ", only " + choicesText(choices),
+                        "Give --graph one of those tags or numbers."};
+    return best;
+}
+
+ModelFile readModelBytes(const ReadRequest& request)
+{
+    const auto reader = std::ranges::find_if(readers, [&](const Reader& row) { return row.recognises(request.bytes); });
+    if (reader == readers.end())
+        throw ReadError{"it is in no format that Twinscope reads"};
+    ModelFile model = reader->read(request);
+    if (model.graph && model.choices.empty()) {
+        model.choices.push_back({.opCount = model.graph->fileOpCount()});
+        model.chosen = chooseGraph(model.choices, request.options.graph, 0);
+    }
+    model.files.prepend(request.path);
+    return model;
+}
+
+Result<ModelFile> readModel(const QString& path, const ReadOptions& options)
+{
+    ModelFile model;
+    const Status status = withFileBytes(path, [&](std::string_view bytes) {
+        model = readModelBytes({path, bytes, options});
+    });
+    if (!status)
+        return status.error();
+    model.path = path;
+    model.name = QFileInfo(path).fileName();
+    return model;
+}
+
+Result<ModelFile> readGraphFile(const QString& path, const ReadOptions& options)
+{
+    Result<ModelFile> model = readModel(path, options);
+    if (model && !model->graph)
+        return openingError(path, {"it is a checkpoint, which holds values but no graph",
+                                   "Give the graph that was saved with it: a .meta, .pb or -symbol.json file."});
+    return model;
+}
+
+Result<ModelFile> readCheckpointFile(const QString& path, const ReadOptions& options)
+{
+    Result<ModelFile> model = readModel(path, options);
+    if (model && !model->checkpoint)
+        return openingError(path, {"it is a graph (" + describe(model->format) + "), not a checkpoint",
+                                   "Give a checkpoint's prefix, its folder, or an .index or .params file."});
+    return model;
+}
+
+std::string_view nameOf(FileFormat format)
+{
+    return formatNames.at(static_cast<std::size_t>(format)).name;
+}
+
+QString describe(FileFormat format)
+{
+    return formatNames.at(static_cast<std::size_t>(format)).description;
+}
+
+} // namespace twinscope
