@@ -1,0 +1,85 @@
+// A graph against a checkpoint: which keys restore, which do not, and where their values are instead.
+#pragma once
+
+#include "engine/base/FlatMap.h"
+#include "engine/base/Result.h"
+#include "engine/findings/Finding.h"
+#include "engine/formats/Checkpoint.h"
+
+#include <stop_token>
+
+namespace twinscope {
+
+class Alignment;
+class Shapes;
+
+// A key that the graph asks for.
+struct KeyRequest {
+    std::string key;
+    std::vector<OpId> variables; // Several for the parts of a partitioned one; none where the value goes elsewhere.
+    DataType type = DataType::Unknown;
+    std::optional<std::vector<std::int64_t>> dims; // -1 for a size that the graph leaves open.
+    bool isOwnName = false;                        // Any other key was chosen on purpose.
+};
+
+enum class KeyStatus : std::uint8_t {
+    Restores,
+    Missing,
+    Mismatched, // The key is there, with another shape or type.
+    Crossed,    // The key is there and fits, but holds another variable's value.
+};
+
+// Why a key is proposed, surest first.
+enum class KeyEvidence : std::uint8_t { None, TrainingGraph, VariableName, Scope, Order, SameRule, Shape };
+
+// The entries are those of the report's checkpoint.
+struct KeyCheck {
+    KeyRequest request;
+    KeyStatus status = KeyStatus::Restores;
+    const CheckpointEntry* stored = nullptr;   // Under the key itself.
+    const CheckpointEntry* proposed = nullptr; // Another entry, which holds the variable's value.
+    KeyEvidence evidence = KeyEvidence::None;
+    std::vector<const CheckpointEntry*> candidates; // The first few of those that fit, where none can be chosen.
+};
+
+enum class UnusedKind : std::uint8_t {
+    Harmless,   // An optimizer's slot, the step, or the other form of an averaged variable.
+    Proposed,   // It holds the value of a variable that asks for another key.
+    Suspicious, // A trained value that nothing loads.
+};
+
+struct UnusedKey {
+    const CheckpointEntry* entry = nullptr;
+    UnusedKind kind = UnusedKind::Suspicious;
+};
+
+struct RestoreReport {
+    CheckpointPtr checkpoint;
+    std::vector<KeyCheck> keys; // Sorted by key, as is the next.
+    std::vector<UnusedKey> unused;
+    FlatMap<OpId, std::size_t> keyOfVariable;
+    Findings findings;
+
+    // Null for an op that is no variable, or that nothing restores.
+    const KeyCheck* checkOf(OpId variable) const;
+};
+
+struct RestoreInputs {
+    const Graph& graph;
+    const Shapes& shapes;
+    CheckpointPtr checkpoint;
+    // Optional, and given together: the graph that saved the checkpoint, and its alignment with `graph`.
+    const Graph* trainedWith = nullptr;
+    const Alignment* alignment = nullptr;
+    Side side = Side::Left; // Where `graph` is, in the alignment and in the findings' links.
+};
+
+// An error where the graph and the checkpoint belong to different frameworks.
+Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_token& stop = {});
+
+// A few words for a variable's box: "in the checkpoint", "key not found".
+QString statusText(KeyStatus status);
+// A few words for a table: "its twin in the training graph".
+QString evidenceText(KeyEvidence evidence);
+
+} // namespace twinscope
