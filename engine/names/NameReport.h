@@ -30,6 +30,8 @@ struct NameReport {
     IdVector<OpId, bool> hasProblem; // Whether the op carries Mark::Problem.
 };
 
+bool isNamedAfterType(const Graph& graph, OpId op);
+
 // The report refers to the graph's names. After a stop it is incomplete.
 NameReport checkNames(const Graph& graph, const std::stop_token& stop = {});
 

@@ -1,0 +1,82 @@
+// twinscope names: repeated, empty and fragile names in one graph.
+#include "app/cli/ModelLoading.h"
+#include "engine/graph/OpIds.h"
+#include "engine/names/NameReport.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+namespace twinscope {
+namespace {
+
+QJsonObject nameReportJson(const Graph& graph, const NameReport& report)
+{
+    const OpIds ids(graph);
+    const auto isInBody = [&](OpId id) { return graph.op(id).body != BodyId::Top; };
+    const auto idList = [&](std::span<const OpId> ops, std::optional<bool> inBodies = {}) {
+        QJsonArray list;
+        for (const OpId id : ops) {
+            if (!inBodies || isInBody(id) == inBodies)
+                list.append(toQString(ids[id]));
+        }
+        return list;
+    };
+    const auto groupList = [&](std::span<const NameGroup> groups, std::optional<bool> inBodies = {}) {
+        QJsonArray list;
+        for (const NameGroup& group : groups) {
+            if (!inBodies || isInBody(group.ops.front()) == inBodies)
+                list.append(QJsonObject{{"name", toQString(group.name)}, {"ops", idList(group.ops)}});
+        }
+        return list;
+    };
+    QJsonArray fragile;
+    for (const FragileName& name : report.fragile)
+        fragile.append(QJsonObject{{"op", toQString(ids[name.holder])}, {"source", toQString(ids[name.source])}});
+
+    return {{"duplicates", groupList(report.repeated, false)},
+            {"duplicates_in_bodies", groupList(report.repeated, true)},
+            {"unnamed", idList(report.unnamed, false)},
+            {"unnamed_in_bodies", idList(report.unnamed, true)},
+            {"named_after_op", idList(report.namedAfterType)},
+            {"families", groupList(report.families)},
+            {"fragile", fragile},
+            {"findings", findingsJson(report.findings)}};
+}
+
+class NamesCommand final : public Command {
+public:
+    void declare(Syntax& syntax) override
+    {
+        syntax.positional("FILE", m_path, "The graph");
+        m_loader.declare(syntax);
+        syntax.flag("--all", m_all, "Show long lists in full");
+        syntax.flag("--json", m_json, "Print JSON");
+    }
+
+    ExitCode run(Console& console) override
+    {
+        const Result<ModelFile> file = m_loader.loadGraph(m_path, console);
+        if (!file)
+            return console.fail(file.error());
+        const NameReport report = checkNames(*file->graph);
+        if (m_json)
+            console.json(nameReportJson(*file->graph, report));
+        else
+            console.findings(report.findings, m_all);
+        const bool isClean = std::ranges::all_of(
+            report.findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
+        return isClean ? ExitCode::Clean : ExitCode::Reported;
+    }
+
+private:
+    ModelLoader m_loader;
+    QString m_path;
+    bool m_all = false;
+    bool m_json = false;
+};
+
+const bool registeredNames =
+    registerCommand<NamesCommand>("names", "Find repeated, empty and fragile names in a graph", 3);
+
+} // namespace
+} // namespace twinscope

@@ -1,0 +1,79 @@
+#include "engine/names/NameReport.h"
+
+#include "engine/names/Collisions.h"
+#include "engine/names/NameFindings.h"
+
+namespace twinscope {
+namespace {
+
+void checkUniqueness(const Graph& graph, const Body& body, NameReport& report)
+{
+    FlatMap<std::string_view, OpId> firstByName;
+    firstByName.reserve(body.ops.size());
+    FlatMap<OpId, std::vector<OpId>> repeatsOfFirst;
+    for (const OpId id : body.ops) {
+        const Op& op = graph.op(id);
+        if (op.isSynthetic())
+            continue;
+        if (isNamedAfterType(graph, id))
+            report.namedAfterType.push_back(id);
+        if (op.name.empty())
+            report.unnamed.push_back(id);
+        else if (const auto [first, isNew] = firstByName.tryEmplace(op.name, id); !isNew)
+            repeatsOfFirst[*first].push_back(id);
+    }
+    for (const auto& [first, repeats] : repeatsOfFirst) {
+        NameGroup& group = report.repeated.emplace_back(NameGroup{graph.op(first).name, {first}});
+        group.ops.insert(group.ops.end(), repeats.begin(), repeats.end());
+    }
+}
+
+void markProblems(const Graph& graph, const Definitions& definitions, NameReport& report)
+{
+    for (const Finding& finding : report.findings) {
+        if (finding.mark != Mark::Problem)
+            continue;
+        for (const OpRef op : finding.ops)
+            report.hasProblem[op.op] = true;
+    }
+    for (const OpId id : graph.ops())
+        report.hasProblem[id] = report.hasProblem[id] || report.hasProblem[definitions.firstCopyOf(id)];
+}
+
+} // namespace
+
+bool isNamedAfterType(const Graph& graph, OpId op)
+{
+    const Op& node = graph.op(op);
+    return graph.framework() == Framework::MxNet && node.name == node.type->name && node.name != "null";
+}
+
+NameReport checkNames(const Graph& graph, const std::stop_token& stop)
+{
+    const Definitions definitions(graph);
+    NameReport report;
+    report.hasProblem.resize(graph.ops().size());
+    const auto addFindings = [&](Findings more) { std::ranges::move(more, std::back_inserter(report.findings)); };
+
+    for (const BodyId body : definitions.all()) {
+        if (stop.stop_requested())
+            return report;
+        checkUniqueness(graph, graph.body(body), report);
+    }
+    std::ranges::sort(report.repeated, {}, [](const NameGroup& group) { return group.ops.front(); });
+    addFindings(uniquenessFindings(graph, report));
+    addFindings(oddityFindings(graph));
+
+    if (graph.framework() == Framework::TensorFlow) {
+        report.families = collisionFamilies(graph, definitions, stop);
+        if (stop.stop_requested())
+            return report;
+        report.fragile = fragileNames(graph, report.families);
+        addFindings(counterFindings(graph, report));
+    }
+    std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
+    markProblems(graph, definitions, report);
+    return report;
+}
+
+} // namespace twinscope
