@@ -2,6 +2,7 @@
 
 #include "engine/formats/FileBytes.h"
 #include "engine/formats/Reader.h"
+#include "engine/formats/onnx/OnnxReader.h"
 
 #include <QFileInfo>
 
@@ -17,6 +18,7 @@ const std::vector<Reader> readers = {
     // MXNet
 
     // ONNX
+    {onnx::isModel, onnx::readModelProto},
 };
 
 struct FormatNames {
