@@ -3,6 +3,7 @@
 #include "engine/formats/FileBytes.h"
 #include "engine/formats/Reader.h"
 #include "engine/formats/onnx/OnnxReader.h"
+#include "engine/formats/tensorflow/GraphFiles.h"
 
 #include <QFileInfo>
 
@@ -14,6 +15,7 @@ namespace {
 // The first that recognises a file reads it, so formats with a magic number come first.
 const std::vector<Reader> readers = {
     // TensorFlow
+    {tensorflow::isGraphFile, tensorflow::readGraphMessage},
 
     // MXNet
 

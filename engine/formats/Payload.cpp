@@ -21,6 +21,19 @@ bool isPlainFloat(DataType type)
     return type >= DataType::Float16 && type <= DataType::Float64;
 }
 
+std::size_t widthOf(DataType type)
+{
+    return static_cast<std::size_t>(std::max(1, bitsOf(type) / 8));
+}
+
+// So that a list which repeats its last element has the digest of the tensor written out in full.
+std::string_view withoutRepeatedEnd(std::string_view payload, std::size_t width)
+{
+    while (payload.size() >= 2 * width && payload.ends_with(payload.substr(payload.size() - 2 * width, width)))
+        payload.remove_suffix(width);
+    return payload;
+}
+
 std::uint64_t elementBits(std::string_view payload, std::size_t width, std::size_t index)
 {
     std::array<char, sizeof(quint64)> padded = {};
@@ -64,10 +77,21 @@ double floatFromBits(DataType type, std::uint64_t bits)
 
 void decodePayload(Constant& constant, std::string_view payload, Arena& arena)
 {
-    constant.digest = payloadDigest(payload);
     const auto count = static_cast<std::size_t>(constant.elementCount().value_or(0));
-    const auto width = static_cast<std::size_t>(bitsOf(constant.type) + 7) / 8;
-    if (!keepsValues(constant) || payload.size() != count * width)
+    if (bitsOf(constant.type) >= 8 && payload.size() / widthOf(constant.type) == count)
+        decodeRepeatingPayload(constant, payload, arena);
+    else
+        constant.digest = payloadDigest(payload);
+}
+
+void decodeRepeatingPayload(Constant& constant, std::string_view payload, Arena& arena)
+{
+    const auto declared = static_cast<std::size_t>(constant.elementCount().value_or(0));
+    const std::size_t width = widthOf(constant.type);
+    const std::size_t count = std::min(declared, payload.size() / width);
+    const std::size_t digested = declared <= limits::keptIntegers ? count : std::min(count, digestSample / width);
+    constant.digest = payloadDigest(withoutRepeatedEnd(payload.substr(0, digested * width), width));
+    if (!keepsValues(constant))
         return;
     if (isFloat(constant.type)) {
         const std::span<double> floats = arena.allocate<double>(count);
@@ -80,6 +104,16 @@ void decodePayload(Constant& constant, std::string_view payload, Arena& arena)
             ints[at] = integerFromBits(constant.type, elementBits(payload, width, at));
         constant.ints = ints;
     }
+}
+
+std::uint64_t stringsDigest(StringList strings)
+{
+    while (strings.size() >= 2 && strings.back() == strings[strings.size() - 2])
+        strings = strings.first(strings.size() - 1);
+    std::uint64_t digest = 0;
+    for (const std::string_view text : strings)
+        digest = hashMix(digest, payloadDigest(text));
+    return digest | 1U;
 }
 
 } // namespace twinscope

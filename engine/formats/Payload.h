@@ -17,5 +17,9 @@ double floatFromBits(DataType type, std::uint64_t bits);
 
 // Sets the digest of a constant that has its type and dims, and its values if they are kept and the size is right.
 void decodePayload(Constant& constant, std::string_view payload, Arena& arena);
+// The same for a payload that may be shorter than the tensor, and then repeats its last element.
+void decodeRepeatingPayload(Constant& constant, std::string_view payload, Arena& arena);
+
+std::uint64_t stringsDigest(StringList strings);
 
 } // namespace twinscope
