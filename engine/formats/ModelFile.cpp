@@ -2,6 +2,7 @@
 
 #include "engine/formats/FileBytes.h"
 #include "engine/formats/Reader.h"
+#include "engine/formats/mxnet/Readers.h"
 #include "engine/formats/onnx/OnnxReader.h"
 #include "engine/formats/tensorflow/GraphFiles.h"
 
@@ -18,6 +19,8 @@ const std::vector<Reader> readers = {
     {tensorflow::isGraphFile, tensorflow::readGraphMessage},
 
     // MXNet
+    mxnet::symbolReader(),
+    mxnet::paramsReader(),
 
     // ONNX
     {onnx::isModel, onnx::readModelProto},

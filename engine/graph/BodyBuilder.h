@@ -32,7 +32,9 @@ public:
     void placeByPath(Op& op, std::string_view path);
 
     Op& op(OpId id) { return m_ops[id]; }
+    const Op& op(OpId id) const { return m_ops[id]; }
     Tensor& tensor(TensorId id) { return m_tensors[id]; }
+    const Tensor& tensor(TensorId id) const { return m_tensors[id]; }
     IdRange<OpId> ops() const { return m_ops.ids(); }
     std::string_view name() const { return m_name; }
 

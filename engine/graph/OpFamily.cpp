@@ -49,7 +49,7 @@ public:
         if (const OpFamily* family = rows.exact.find(std::string(type)))
             return *family;
         for (const auto& [pattern, family] : rows.patterns) {
-            if (matches(pattern, type))
+            if (matchesTypePattern(pattern, type))
                 return family;
         }
         return OpFamily::Other;
@@ -66,18 +66,18 @@ private:
         return std::ranges::find(names, name) - names.begin();
     }
 
-    static bool matches(std::string_view pattern, std::string_view type)
-    {
-        if (pattern.starts_with('*') && pattern.ends_with('*'))
-            return type.find(pattern.substr(1, pattern.size() - 2)) != std::string_view::npos;
-        return pattern.starts_with('*') ? type.ends_with(pattern.substr(1))
-                                        : type.starts_with(pattern.substr(0, pattern.size() - 1));
-    }
-
     std::array<Rows, frameworkNames.size()> m_rows;
 };
 
 } // namespace
+
+bool matchesTypePattern(std::string_view pattern, std::string_view type)
+{
+    if (pattern.starts_with('*') && pattern.ends_with('*'))
+        return type.find(pattern.substr(1, pattern.size() - 2)) != std::string_view::npos;
+    return pattern.starts_with('*') ? type.ends_with(pattern.substr(1))
+                                    : type.starts_with(pattern.substr(0, pattern.size() - 1));
+}
 
 OpFamily familyOf(Framework framework, std::string_view opType)
 {

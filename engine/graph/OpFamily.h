@@ -45,6 +45,9 @@ inline constexpr std::string_view parameter = "@Parameter";
 inline constexpr std::string_view missing = "@Missing";
 } // namespace syntheticType
 
+// For tables of op types. The pattern starts or ends with *, or both.
+bool matchesTypePattern(std::string_view pattern, std::string_view type);
+
 OpFamily familyOf(Framework framework, std::string_view opType);
 std::string_view nameOf(OpFamily family);
 std::string_view nameOf(Framework framework);
