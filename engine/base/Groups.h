@@ -8,6 +8,7 @@
 
 namespace twinscope {
 
+// `Id` is a typed id or a plain index.
 template <typename Id, typename Value>
 class Groups {
 public:
@@ -18,16 +19,16 @@ public:
     Groups(std::size_t idCount, const Visit& visit)
         : m_starts(idCount + 2, 0)
     {
-        visit([this](Id id, const Value&) { ++m_starts[indexOf(id) + 2]; });
+        visit([this](Id id, const Value&) { ++m_starts[static_cast<std::size_t>(id) + 2]; });
         std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
         m_values.resize(m_starts.back());
-        visit([this](Id id, const Value& value) { m_values[m_starts[indexOf(id) + 1]++] = value; });
+        visit([this](Id id, const Value& value) { m_values[m_starts[static_cast<std::size_t>(id) + 1]++] = value; });
     }
 
     std::span<const Value> operator[](Id id) const
     {
-        const std::uint32_t start = m_starts[indexOf(id)];
-        return {m_values.data() + start, m_starts[indexOf(id) + 1] - start};
+        const std::uint32_t start = m_starts[static_cast<std::size_t>(id)];
+        return {m_values.data() + start, m_starts[static_cast<std::size_t>(id) + 1] - start};
     }
 
 private:
