@@ -117,9 +117,9 @@ ArrayList readArrayList(std::string_view bytes, const std::stop_token& stop)
     const auto nameCount = cursor.take<std::uint64_t>();
     list.hasNames = nameCount > 0;
     if (list.hasNames && nameCount != count)
-        throwDamaged(
-            QStringLiteral("it has %1 but %2 names").arg(counted(std::ssize(list.entries), "array")).arg(nameCount),
-            bytes.data() + list.namesOffset);
+        throwDamaged("it has " + counted(std::ssize(list.entries), "array") + " but " +
+                         counted(static_cast<std::int64_t>(nameCount), "name"),
+                     bytes.data() + list.namesOffset);
     for (std::size_t at = 0; at < count; ++at)
         list.entries[at].key =
             list.hasNames ? std::string(cursor.take(cursor.take<std::uint64_t>())) : std::to_string(at);

@@ -184,7 +184,7 @@ private:
     {
         std::vector<OpId> producers;
         for (const TensorId input : m_body.op(id).inputs) {
-            if (computes(producerOf(input)))
+            if (m_body.op(producerOf(input)).family != OpFamily::Variable)
                 producers.push_back(producerOf(input));
         }
         std::ranges::sort(producers);
