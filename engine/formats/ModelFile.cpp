@@ -1,12 +1,15 @@
 #include "engine/formats/ModelFile.h"
 
 #include "engine/formats/FileBytes.h"
+#include "engine/formats/Locate.h"
+#include "engine/formats/OtherFormats.h"
 #include "engine/formats/Reader.h"
 #include "engine/formats/mxnet/Readers.h"
 #include "engine/formats/onnx/OnnxReader.h"
+#include "engine/formats/tensorflow/CheckpointReader.h"
+#include "engine/formats/tensorflow/CheckpointTable.h"
+#include "engine/formats/tensorflow/EventLog.h"
 #include "engine/formats/tensorflow/GraphFiles.h"
-
-#include <QFileInfo>
 
 #include <array>
 
@@ -16,6 +19,8 @@ namespace {
 // The first that recognises a file reads it, so formats with a magic number come first.
 const std::vector<Reader> readers = {
     // TensorFlow
+    {tensorflow::isTable, tensorflow::readCheckpoint},
+    {tensorflow::isEventLog, tensorflow::readEventLog},
     {tensorflow::isGraphFile, tensorflow::readGraphMessage},
 
     // MXNet
@@ -56,6 +61,22 @@ QString choicesText(const std::vector<GraphChoice>& choices)
     return listed.join(", ") + (choices.size() > mostListed ? " and more" : "");
 }
 
+Result<ModelFile> readWanted(const QString& path, Wanted wanted, const ReadOptions& options)
+{
+    const Result<QString> file = locateModelFile(path, wanted, options.stop);
+    if (!file)
+        return file.error();
+    ModelFile model;
+    const Status status = withFileBytes(*file, [&](std::string_view bytes) {
+        model = readModelBytes({*file, bytes, options});
+    });
+    if (!status)
+        return status.error();
+    model.path = path;
+    model.name = shortNameOf(path);
+    return model;
+}
+
 } // namespace
 
 std::size_t chooseGraph(const std::vector<GraphChoice>& choices, const QString& wanted, std::size_t usual)
@@ -83,7 +104,7 @@ ModelFile readModelBytes(const ReadRequest& request)
 {
     const auto reader = std::ranges::find_if(readers, [&](const Reader& row) { return row.recognises(request.bytes); });
     if (reader == readers.end())
-        throw ReadError{"it is in no format that Twinscope reads"};
+        throw explainUnreadable(request.path, request.bytes);
     ModelFile model = reader->read(request);
     if (model.graph && model.choices.empty()) {
         model.choices.push_back({.opCount = model.graph->fileOpCount()});
@@ -95,20 +116,12 @@ ModelFile readModelBytes(const ReadRequest& request)
 
 Result<ModelFile> readModel(const QString& path, const ReadOptions& options)
 {
-    ModelFile model;
-    const Status status = withFileBytes(path, [&](std::string_view bytes) {
-        model = readModelBytes({path, bytes, options});
-    });
-    if (!status)
-        return status.error();
-    model.path = path;
-    model.name = QFileInfo(path).fileName();
-    return model;
+    return readWanted(path, Wanted::Either, options);
 }
 
 Result<ModelFile> readGraphFile(const QString& path, const ReadOptions& options)
 {
-    Result<ModelFile> model = readModel(path, options);
+    Result<ModelFile> model = readWanted(path, Wanted::Graph, options);
     if (model && !model->graph)
         return openingError(path, {"it is a checkpoint, which holds values but no graph",
                                    "Give the graph that was saved with it: a .meta, .pb or -symbol.json file."});
@@ -117,7 +130,7 @@ Result<ModelFile> readGraphFile(const QString& path, const ReadOptions& options)
 
 Result<ModelFile> readCheckpointFile(const QString& path, const ReadOptions& options)
 {
-    Result<ModelFile> model = readModel(path, options);
+    Result<ModelFile> model = readWanted(path, Wanted::Checkpoint, options);
     if (model && !model->checkpoint)
         return openingError(path, {"it is a graph (" + describe(model->format) + "), not a checkpoint",
                                    "Give a checkpoint's prefix, its folder, or an .index or .params file."});

@@ -1,0 +1,235 @@
+// twinscope info: what a file is and what it holds.
+#include "app/cli/ModelLoading.h"
+#include "engine/graph/AttributeText.h"
+#include "engine/summary/Summary.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t infoRowsShown = 20;
+
+StoredType infoTypeOf(const Graph& graph, TensorId tensor)
+{
+    StoredType type = graph.tensor(tensor).stored ? *graph.tensor(tensor).stored : StoredType();
+    return type;
+}
+
+QJsonArray infoTensorsJson(const Graph& graph, const std::vector<TensorId>& tensors)
+{
+    QJsonArray list;
+    for (const TensorId tensor : tensors)
+        list.append(QJsonObject{{"name", toQString(graph.tensorName(tensor))},
+                                {"dtype", toQString(nameOf(infoTypeOf(graph, tensor).type))}});
+    return list;
+}
+
+void addGraphJson(QJsonObject& json, const ModelFile& file)
+{
+    const Graph& graph = *file.graph;
+    const GraphSummary summary = summarize(graph);
+    QVariantMap types;
+    for (const TypeCount& type : summary.types)
+        types[toQString(type.name)] = static_cast<qint64>(type.count);
+    QJsonArray graphs;
+    for (const GraphChoice& choice : file.choices) {
+        graphs.append(QJsonObject{{"tags", QJsonArray::fromStringList(choice.tags)},
+                                  {"description", choice.description},
+                                  {"ops", static_cast<qint64>(choice.opCount)}});
+    }
+    QJsonArray signatures;
+    for (const SignatureEntry& entry : graph.signatures()) {
+        signatures.append(QJsonObject{{"signature", toQString(entry.signature)},
+                                      {"key", toQString(entry.key)},
+                                      {"tensor", toQString(graph.tensorName(entry.tensor))},
+                                      {"output", entry.isOutput}});
+    }
+    json["ops"] = static_cast<qint64>(graph.fileOpCount());
+    json["bodies"] = static_cast<qint64>(summary.bodyCount);
+    json["ops_in_bodies"] = static_cast<qint64>(summary.bodyOpCount);
+    json["op_types"] = QJsonObject::fromVariantMap(types);
+    json["inputs"] = infoTensorsJson(graph, summary.inputs);
+    json["outputs"] = infoTensorsJson(graph, summary.outputs);
+    json["signatures"] = signatures;
+    json["parameters"] = static_cast<qint64>(summary.parameters.values);
+    json["unsized_parameters"] = static_cast<qint64>(summary.parameters.unsized);
+    json["graphs"] = graphs;
+    json["graph"] = static_cast<qint64>(file.chosen);
+}
+
+void addCheckpointJson(QJsonObject& json, const Checkpoint& checkpoint)
+{
+    QVariantMap shapes; // A map sorts the keys, which a QJsonObject needs to take them quickly.
+    QVariantMap types;
+    for (const CheckpointEntry& entry : checkpoint.entries) {
+        QJsonArray dims;
+        for (const std::int64_t size : entry.dims)
+            dims.append(static_cast<qint64>(size));
+        shapes[toQString(entry.key)] = dims;
+        types[toQString(entry.key)] = toQString(nameOf(entry.type));
+    }
+    json["keys"] = QJsonObject::fromVariantMap(shapes);
+    json["dtypes"] = QJsonObject::fromVariantMap(types);
+    json["parameters"] = static_cast<qint64>(countParameters(checkpoint).values);
+}
+
+QJsonObject infoJson(const ModelFile& file)
+{
+    QJsonObject json{{"format", toQString(nameOf(file.format))},
+                     {"producer", file.producer},
+                     {"version", file.version},
+                     {"files", QJsonArray::fromStringList(file.files)},
+                     {"warnings", QJsonArray::fromStringList(file.warnings)}};
+    if (file.graph)
+        addGraphJson(json, file);
+    else
+        addCheckpointJson(json, *file.checkpoint);
+    return json;
+}
+
+// Prints titled lists of two columns.
+class InfoPrinter {
+public:
+    InfoPrinter(Console& console, bool showsAll)
+        : m_console(console)
+        , m_showsAll(showsAll)
+    {
+    }
+
+    void print(const ModelFile& file)
+    {
+        std::vector<Row> facts = {{"format", describe(file.format)},
+                                  {"version", file.version},
+                                  {"producer", file.producer},
+                                  {"read from", file.files.front() == file.path ? QString() : file.files.front()}};
+        std::erase_if(facts, [](const Row& row) { return row.second.text().isEmpty(); });
+        if (file.graph)
+            printGraph(file, facts);
+        else
+            printCheckpoint(file, facts);
+    }
+
+private:
+    using Row = std::pair<Phrase, Phrase>;
+
+    static QString number(std::size_t count) { return groupedNumber(static_cast<std::int64_t>(count)); }
+
+    void printGraph(const ModelFile& file, std::vector<Row> facts)
+    {
+        const Graph& graph = *file.graph;
+        const GraphSummary summary = summarize(graph);
+        const Phrase inBodies = say(
+            ", and %1 in %2", number(summary.bodyOpCount),
+            counted(static_cast<std::int64_t>(summary.bodyCount), "function or subgraph", "functions and subgraphs"));
+        facts.emplace_back("ops", number(graph.fileOpCount()) + (summary.bodyCount > 0 ? inBodies : Phrase()));
+        facts.emplace_back("parameters", summary.parameters.text());
+        printRows(file.name, facts);
+
+        if (file.choices.size() > 1)
+            printList("Graphs (choose with --graph)", file.choices.size(), true,
+                      [&](std::size_t at) { return choiceRow(file, at); });
+        printList("Inputs", summary.inputs.size(), m_showsAll,
+                  [&](std::size_t at) { return tensorRow(graph, summary.inputs[at]); });
+        printList("Outputs", summary.outputs.size(), m_showsAll,
+                  [&](std::size_t at) { return tensorRow(graph, summary.outputs[at]); });
+        printList("Signatures", graph.signatures().size(), m_showsAll, [&](std::size_t at) {
+            const SignatureEntry& entry = graph.signatures()[at];
+            return Row(say("%1 %2 %3", entry.signature, entry.isOutput ? "gives" : "takes", entry.key),
+                       Phrase(graph.tensorName(entry.tensor), SpanStyle::Name));
+        });
+        printList("Ops by type", summary.types.size(), m_showsAll,
+                  [&](std::size_t at) { return Row(summary.types[at].name, number(summary.types[at].count)); });
+    }
+
+    void printCheckpoint(const ModelFile& file, std::vector<Row> facts)
+    {
+        const std::vector<CheckpointEntry>& entries = file.checkpoint->entries;
+        facts.emplace_back("keys", number(entries.size()));
+        facts.emplace_back("values", countParameters(*file.checkpoint).text());
+        printRows(file.name, facts);
+        printList("Keys", entries.size(), true, [&](std::size_t at) {
+            const CheckpointEntry& entry = entries[at];
+            const Phrase variable = entry.variableName.empty() ? Phrase() : say(", from %1", entry.variableName);
+            return Row(Phrase(entry.key, SpanStyle::Name), say("%1 %2%3%4", nameOf(entry.type), dimsText(entry.dims),
+                                                               entry.isPartitioned ? ", partitioned" : "", variable));
+        });
+    }
+
+    static Row choiceRow(const ModelFile& file, std::size_t index)
+    {
+        const GraphChoice& choice = file.choices[index];
+        return {say("%1 %2", index, choice.description), counted(static_cast<std::int64_t>(choice.opCount), "op") +
+                                                             (index == file.chosen ? ", shown here" : "")};
+    }
+
+    static Row tensorRow(const Graph& graph, TensorId tensor)
+    {
+        const StoredType type = infoTypeOf(graph, tensor);
+        return {Phrase(graph.tensorName(tensor), SpanStyle::Name),
+                say("%1 %2", nameOf(type.type), storedShapeText(type.shape))};
+    }
+
+    void printList(const char* title, std::size_t count, bool showsAll, const std::function<Row(std::size_t)>& rowAt)
+    {
+        if (count == 0)
+            return;
+        std::vector<Row> rows;
+        while (rows.size() < (showsAll || count <= infoRowsShown + 1 ? count : infoRowsShown))
+            rows.push_back(rowAt(rows.size()));
+        m_console.line();
+        printRows(title, rows);
+        if (rows.size() < count)
+            m_console.line(say("  and %1 more; --all lists them", number(count - rows.size())));
+    }
+
+    void printRows(const Phrase& title, const std::vector<Row>& rows)
+    {
+        constexpr qsizetype widestColumn = 72;
+        qsizetype width = 0;
+        for (const Row& row : rows)
+            width = std::max(width, std::min(widestColumn, row.first.text().size()));
+        m_console.heading(title);
+        for (const Row& row : rows)
+            m_console.line(say("  %1%2  %3", row.first,
+                               QString(std::max<qsizetype>(0, width - row.first.text().size()), u' '), row.second));
+    }
+
+    Console& m_console;
+    bool m_showsAll;
+};
+
+class InfoCommand final : public Command {
+public:
+    void declare(Syntax& syntax) override
+    {
+        syntax.positional("FILE", m_path, "A graph or a checkpoint: a file, a folder or a checkpoint's prefix");
+        m_loader.declare(syntax);
+        syntax.flag("--all", m_all, "Show long lists in full");
+        syntax.flag("--json", m_json, "Print JSON");
+    }
+
+    ExitCode run(Console& console) override
+    {
+        const Result<ModelFile> file = m_loader.loadGraphOrCheckpoint(m_path, console);
+        if (!file)
+            return console.fail(file.error());
+        if (m_json)
+            console.json(infoJson(*file));
+        else
+            InfoPrinter(console, m_all).print(*file);
+        return ExitCode::Clean;
+    }
+
+private:
+    ModelLoader m_loader;
+    QString m_path;
+    bool m_all = false;
+    bool m_json = false;
+};
+
+const bool registeredInfo = registerCommand<InfoCommand>("info", "Say what a file is and what it holds", 1);
+
+} // namespace
+} // namespace twinscope

@@ -1,0 +1,91 @@
+#include "engine/formats/OtherFormats.h"
+
+#include "engine/formats/FileBytes.h"
+#include "engine/formats/tensorflow/EventLog.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <span>
+
+namespace twinscope {
+namespace {
+
+struct OtherFormat {
+    const char* pattern; // A regular expression.
+    const char* what;
+    const char* advice;
+};
+
+constexpr const char* fromKeras = "Twinscope does not read Keras files yet. Export a SavedModel with model.export().";
+constexpr const char* fromPyTorch = "Twinscope does not read PyTorch files yet. Export ONNX with torch.onnx.export().";
+constexpr const char* toOnnx = "Twinscope does not read that format yet. Convert the model to ONNX.";
+constexpr const char* giveGraph = "Give the file that holds the model's graph.";
+constexpr const char* copyAgain = "Copy or export it again.";
+
+// Matched against the start of the file, read as Latin-1. The first that matches wins.
+constexpr OtherFormat byContent[] = {
+    {R"(^version https://git-lfs)", "a Git LFS pointer, not the model itself", "Fetch the model with git lfs pull."},
+    {R"(^(/|(\.\./)*\.git/)annex/objects/)", "a git-annex pointer, not the model itself",
+     "Fetch the model with git annex get."},
+    {R"((?i)^\s*<(!doctype html|html|head|!--|meta|script))", "a saved web page",
+     "Download the raw file rather than the page that shows it."},
+    {R"(^(\xff\xfe|\xfe\xff|([\t-~]\x00){8}|(\x00[\t-~]){8}))", "text in UTF-16", "Save it as UTF-8."},
+    {R"(^\x89HDF\r\n)", "an HDF5 file, as Keras saves", fromKeras},
+    {R"(^PK\x03\x04.*(metadata\.json|config\.json|model\.weights\.h5))", "a Keras archive", fromKeras},
+    {R"(^\s*\{.*"(class_name|keras_version|modelTopology)\")", "a Keras model in JSON", fromKeras},
+    {R"(^PK\x03\x04.*(\.pkl|/version|/byteorder|/data/))", "a PyTorch archive", fromPyTorch},
+    {R"(^\x80[\x02-\x05])", "a Python pickle, as PyTorch saves", fromPyTorch},
+    {R"(^.{4}TFL3)", "a TensorFlow Lite model",
+     "Twinscope does not read TFLite files yet. Open the SavedModel that it was converted from."},
+    {R"(^.{4}ORTM)", "an ONNX Runtime model", "Open the .onnx file that it was converted from."},
+    {R"(^GGUF)", "a GGUF file, which holds weights but no graph", giveGraph},
+    {R"(^.{4}\x00{4}\{")", "a safetensors file, which holds weights but no graph", giveGraph},
+    {R"(^\x93NUMPY)", "a NumPy array", giveGraph},
+    {R"(^(PK\x03\x04|\x1f\x8b|\xfd7zXZ|BZh\d|\x28\xb5\x2f\xfd|7z\xbc\xaf|.{257}ustar))",
+     "a compressed file or an archive", "Unpack it, and open the model inside."},
+    {R"(^\s*(ir_version:|<\s*ir_version))", "an ONNX model in text form", "Save it as binary with onnx.save()."},
+    {R"((?m)^layers?\s*\{)", "a Caffe network", toOnnx},
+    {R"(^\s*<\?xml)", "an XML file", giveGraph},
+    {R"(^\s*[\[{]\s*["{\[}\]])", "JSON, but not an MXNet symbol", giveGraph},
+    {R"(^\x00{64})", "filled with zeros", copyAgain},
+};
+
+// Matched against the file's name.
+constexpr OtherFormat byName[] = {
+    {R"(\.data-\d+-of-\d+$)", "a checkpoint's data without its index", "Put the checkpoint's .index file beside it."},
+    {R"(\.(index|ckpt)(-[-\dof]+)?$)", "a checkpoint that is cut short or damaged", copyAgain},
+    {R"(^(keras_metadata|fingerprint)\.pb$)", "a SavedModel's side file", "Open the folder that holds it."},
+    {R"((\.onnx[._]data|\.weights|\.bin)$)", "weights without a graph", giveGraph},
+    {R"(\.(caffemodel|mlmodel|pdmodel)$)", "a model of another framework", toOnnx},
+    {R"((\.(pb|pbtxt|meta|onnx|params)$|tfevents))", "cut short, damaged, or not a model at all", copyAgain},
+};
+
+const OtherFormat* firstMatch(std::span<const OtherFormat> formats, const QString& text)
+{
+    const auto found = std::ranges::find_if(formats, [&](const OtherFormat& format) {
+        return QRegularExpression(format.pattern, QRegularExpression::DotMatchesEverythingOption)
+            .match(text)
+            .hasMatch();
+    });
+    return found == formats.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+ReadError explainUnreadable(const QString& path, std::string_view bytes)
+{
+    constexpr std::size_t judgedBytes = 2048;
+    const std::string_view start = withoutByteOrderMark(bytes).substr(0, judgedBytes);
+    if (bytes.size() < judgedBytes && start.find_first_not_of(" \t\r\n") == std::string_view::npos)
+        return {"the file is empty", copyAgain};
+    if (tensorflow::startsWithRecord(bytes))
+        return {"it seems to be a TFRecord file of data", giveGraph};
+    const OtherFormat* format = firstMatch(byContent, QString::fromLatin1(start.data(), std::ssize(start)));
+    format = format ? format : firstMatch(byName, QFileInfo(path).fileName().toLower());
+    if (format)
+        return {QStringLiteral("it seems to be ") + format->what, format->advice};
+    return {"it is in no format that Twinscope reads", "Give a TensorFlow, ONNX or MXNet graph or checkpoint."};
+}
+
+} // namespace twinscope

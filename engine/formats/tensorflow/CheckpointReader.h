@@ -1,0 +1,16 @@
+// Lists the keys of a V1, V2 or object-based checkpoint.
+#pragma once
+
+#include "engine/formats/Reader.h"
+
+namespace twinscope::tensorflow {
+
+inline constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
+// The request is for a V2 index, or for any one file of a V1 checkpoint.
+ModelFile readCheckpoint(const ReadRequest& request);
+
+// The TrackableObjectGraph in a data shard, given the index's entry for it. Throws ReadError.
+std::string_view objectGraphIn(std::string_view shard, std::string_view bundleEntry);
+
+} // namespace twinscope::tensorflow

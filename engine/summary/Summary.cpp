@@ -1,0 +1,173 @@
+#include "engine/summary/Summary.h"
+
+#include "engine/base/FlatMap.h"
+#include "engine/base/Text.h"
+
+namespace twinscope {
+namespace {
+
+std::vector<TensorId> graphInputs(const Graph& graph)
+{
+    FlatMap<TensorId, bool> offered;
+    for (const SignatureEntry& entry : graph.signatures()) {
+        if (!entry.isOutput)
+            offered[entry.tensor] = true;
+    }
+    std::vector<TensorId> inputs;
+    for (const OpId id : graph.top().ops) {
+        for (const TensorId tensor : graph.op(id).outputs) {
+            if (offered.empty() ? graph.op(id).family == OpFamily::Input : offered.contains(tensor))
+                inputs.push_back(tensor);
+        }
+    }
+    return inputs;
+}
+
+bool isUnreadResult(const Graph& graph, OpId id)
+{
+    using enum OpFamily;
+    constexpr OpFamily housekeeping[] = {Assign, Gradient, Optimizer, Saver, Summary};
+    const Op& op = graph.op(id);
+    if (op.inputs.empty() || op.outputs.empty() || !graph.controlDependents(id).empty() ||
+        std::ranges::count(housekeeping, op.family) > 0)
+        return false;
+    const OpId source = graph.producer(op.inputs.front());
+    if (op.family == Identity && source != OpId::None && graph.op(source).family == Variable)
+        return false;
+    return std::ranges::all_of(op.outputs, [&](TensorId tensor) { return graph.uses(tensor).empty(); });
+}
+
+std::vector<TensorId> graphOutputs(const Graph& graph)
+{
+    std::vector<TensorId> outputs(graph.top().results.begin(), graph.top().results.end());
+    std::erase(outputs, TensorId::None);
+    if (!outputs.empty())
+        return outputs;
+    for (const OpId id : graph.top().ops) {
+        if (isUnreadResult(graph, id))
+            outputs.push_back(graph.op(id).outputs[0]);
+    }
+    return outputs;
+}
+
+// One copy of each function and subgraph. Copies share the storage of their ops' names.
+std::vector<BodyId> distinctBodies(const Graph& graph)
+{
+    std::vector<BodyId> bodies;
+    FlatMap<const char*, bool> seen;
+    for (const BodyId id : graph.bodies()) {
+        const char* storage = nullptr;
+        for (const OpId op : graph.body(id).ops)
+            storage = storage ? storage : graph.op(op).name.data();
+        if (!storage || seen.tryEmplace(storage).second)
+            bodies.push_back(id);
+    }
+    return bodies;
+}
+
+void countOps(const Graph& graph, GraphSummary& summary)
+{
+    std::vector<std::size_t> counts(graph.opTypes().size());
+    for (const BodyId body : distinctBodies(graph)) {
+        summary.bodyCount += body == BodyId::Top ? 0 : 1;
+        for (const OpId id : graph.body(body).ops) {
+            if (graph.op(id).isSynthetic())
+                continue;
+            ++counts[graph.op(id).type->index];
+            summary.bodyOpCount += body == BodyId::Top ? 0 : 1;
+        }
+    }
+    FlatMap<std::string, std::size_t> byName;
+    for (const OpType* type : graph.opTypes()) {
+        if (counts[type->index] > 0)
+            byName[std::string(type->domain).append(type->domain.empty() ? "" : ".").append(type->name)] +=
+                counts[type->index];
+    }
+    for (const auto& [name, count] : byName)
+        summary.types.push_back({name, count});
+    std::ranges::sort(summary.types, [](const TypeCount& a, const TypeCount& b) {
+        return std::tie(b.count, a.name) < std::tie(a.count, b.name);
+    });
+}
+
+// An update takes the variable first, and its own state after that.
+bool isOptimizerState(const Graph& graph, const Op& variable)
+{
+    return std::ranges::any_of(graph.uses(variable.outputs[0]), [&](const Use& use) {
+        return use.input > 0 && graph.op(use.op).family == OpFamily::Optimizer;
+    });
+}
+
+// Other constants are shapes, axes and factors.
+bool isStoredWeight(const Op& op)
+{
+    const Constant* value = op.constant();
+    return value && !value->dims.empty() && value->type != DataType::Int32 && value->type != DataType::Int64 &&
+           value->type != DataType::Bool && value->type != DataType::String;
+}
+
+std::optional<std::int64_t> variableSize(const Graph& graph, const Op& variable)
+{
+    const StoredType* stored = graph.tensor(variable.outputs[0]).stored;
+    const StoredShape shape =
+        variable.attributeAs<StoredShape>("shape").value_or(stored ? stored->shape : StoredShape());
+    std::vector<std::int64_t> dims;
+    for (const StoredDim& dim : shape.dims)
+        dims.push_back(dim.size);
+    return shape.hasRank ? Constant{.dims = dims}.elementCount() : std::nullopt;
+}
+
+ParameterCount countGraphParameters(const Graph& graph)
+{
+    ParameterCount variables;
+    ParameterCount weights;
+    for (const BodyId body : distinctBodies(graph)) {
+        for (const OpId id : graph.body(body).ops) {
+            const Op& op = graph.op(id);
+            if (isStoredWeight(op))
+                weights.add(op.constant()->elementCount());
+            else if (op.family == OpFamily::Variable && body == BodyId::Top && !op.outputs.empty() &&
+                     !isOptimizerState(graph, op))
+                variables.add(variableSize(graph, op));
+        }
+    }
+    return variables.tensors + variables.unsized > 0 ? variables : weights;
+}
+
+} // namespace
+
+void ParameterCount::add(std::optional<std::int64_t> size)
+{
+    const bool fits = size && *size <= std::numeric_limits<std::int64_t>::max() - values;
+    values += fits ? *size : 0;
+    ++(fits ? tensors : unsized);
+}
+
+QString ParameterCount::text() const
+{
+    const QString known = groupedNumber(values) + " in " + counted(static_cast<std::int64_t>(tensors), "tensor");
+    const QString rest = counted(static_cast<std::int64_t>(unsized), "tensor") + " of unknown size";
+    if (unsized == 0)
+        return tensors == 0 ? "none" : known;
+    return tensors == 0 ? rest : known + ", and " + rest;
+}
+
+GraphSummary summarize(const Graph& graph)
+{
+    GraphSummary summary{
+        .inputs = graphInputs(graph), .outputs = graphOutputs(graph), .parameters = countGraphParameters(graph)};
+    countOps(graph, summary);
+    return summary;
+}
+
+ParameterCount countParameters(const Checkpoint& checkpoint)
+{
+    ParameterCount count;
+    for (const CheckpointEntry& entry : checkpoint.entries) {
+        if (entry.type != DataType::String)
+            count.add(Constant{.dims = entry.dims}.elementCount());
+    }
+    return count;
+}
+
+} // namespace twinscope
