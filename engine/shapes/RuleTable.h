@@ -1,0 +1,58 @@
+// Which rule gives the shapes of which op. Each framework's folder under rules/ adds its own rows.
+#pragma once
+
+#include "engine/shapes/Facts.h"
+
+#include <map>
+
+namespace twinscope {
+
+class RuleContext;
+
+// A function of a RuleContext. It returns the Shape or the Facts of the first output, or it sets the outputs itself.
+class Rule {
+public:
+    template <typename Function>
+    constexpr Rule(Function function)
+        : m_function(+function)
+    {
+    }
+
+    void operator()(RuleContext& op) const;
+
+private:
+    std::variant<Shape (*)(RuleContext&), Facts (*)(RuleContext&), void (*)(RuleContext&)> m_function;
+};
+
+struct RuleRow {
+    std::string_view ops; // Separated by spaces.
+    Rule rule;
+    // The element type of each output, separated by spaces; the last one repeats. Each is a type's name, $1 for that of
+    // input 1, or an attribute that holds a type or a list of types. "out_type|int32" takes the first that is there.
+    // Without this, an output that is given as a Shape has the type of input 0, and one given as Facts keeps its own.
+    std::string_view types;
+    int since = 0; // The row holds from this opset until a later row's.
+};
+
+class RuleTable {
+public:
+    // The rows must outlive the table.
+    void add(std::span<const RuleRow> rows, std::string_view domain = {});
+
+    const RuleRow* find(const OpType& type) const;
+    std::vector<std::string> opNames() const; // Sorted, as "Op" or "domain::Op".
+
+private:
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<const RuleRow*>> m_rows;
+};
+
+const RuleTable& rulesOf(Framework framework);
+
+void addTensorFlowRules(RuleTable& table);
+void addOnnxRules(RuleTable& table);
+void addMxNetRules(RuleTable& table);
+
+// Takes the text up to the next separator off the front of `rest`.
+std::string_view takeField(std::string_view& rest, char separator);
+
+} // namespace twinscope

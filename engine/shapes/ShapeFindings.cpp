@@ -1,0 +1,106 @@
+#include "engine/shapes/ShapeFindings.h"
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t maxWordedProblems = 100;
+constexpr std::size_t maxListedItems = 20;
+
+template <typename Word>
+void addItem(Finding& finding, const Word& word)
+{
+    if (finding.items.size() < maxListedItems)
+        finding.items.push_back(word());
+    else
+        ++finding.itemsLeftOut;
+}
+
+Phrase headlineOf(const Graph& graph, OpId id, const Problem& problem)
+{
+    return say("%1 (%2): %3", opLink(graph, id), graph.op(id).type->shownName(), problem.text);
+}
+
+Finding problemFinding(const Shapes& shapes, OpId id, const Problem& problem)
+{
+    constexpr std::array<std::string_view, 4> kinds = {"shape-mismatch", "invalid-op", "size-overflow",
+                                                       "stored-shape-mismatch"};
+    const Graph& graph = shapes.graph();
+    const bool isStored = problem.kind == Problem::Kind::StoredMismatch;
+    Finding finding{.kind = kinds[indexOf(problem.kind)],
+                    .severity = isStored ? Severity::Warning : Severity::Error,
+                    .mark = Mark::Problem,
+                    .headline = headlineOf(graph, id, problem),
+                    .steps = {isStored ? "The rules' shape is shown, and stored shapes are not used from here on."
+                                       : "What depends on this is shown as ? from here on."},
+                    .impact = isStored ? QStringLiteral("stale stored shape") : QStringLiteral("cannot run"),
+                    .ops = {{Side::Left, id}}};
+    for (const TensorId input : graph.op(id).declaredInputs()) {
+        if (input != TensorId::None)
+            addItem(finding, [&] { return say("%1  %2", tensorLink(graph, input), shapes.phrase(input)); });
+    }
+    if (!finding.items.empty())
+        finding.steps.emplace_back("The op reads:");
+    return finding;
+}
+
+void addProblems(Findings& findings, const Shapes& shapes, const std::map<OpId, Problem>& problems)
+{
+    Finding rest{.kind = "more-shape-problems", .severity = Severity::Warning, .mark = Mark::Problem};
+    for (const auto& entry : problems) {
+        if (findings.size() < maxWordedProblems) {
+            findings.push_back(problemFinding(shapes, entry.first, entry.second));
+            continue;
+        }
+        rest.ops.push_back({Side::Left, entry.first});
+        addItem(rest, [&] { return headlineOf(shapes.graph(), entry.first, entry.second); });
+    }
+    std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+    if (rest.ops.empty())
+        return;
+    rest.impact = counted(std::ssize(rest.ops), "op");
+    rest.headline = say("Shapes do not fit at %1", counted(std::ssize(rest.ops), "more op"));
+    findings.push_back(std::move(rest));
+}
+
+void addMissingRules(Findings& findings, const Shapes& shapes)
+{
+    const Graph& graph = shapes.graph();
+    Finding finding{.kind = "no-shape-rule", .mark = Mark::Dimension};
+    std::map<std::string_view, std::vector<OpId>> opsByType;
+    for (const SymbolId id : shapes.symbols()) {
+        const OpId op = graph.producer(shapes.symbol(id).tensor);
+        if (shapes.symbol(id).reason != Reason::NoRule || graph.op(op).family == OpFamily::Missing ||
+            (!finding.ops.empty() && finding.ops.back().op == op))
+            continue;
+        finding.ops.push_back({Side::Left, op});
+        opsByType[graph.op(op).type->name].push_back(op);
+    }
+    if (finding.ops.empty())
+        return;
+    for (const auto& entry : opsByType) {
+        addItem(finding, [&] {
+            return say(entry.second.size() == 1 ? "%1: %2" : "%1: %2 and %3 more", entry.first,
+                       opLink(graph, entry.second.front()), entry.second.size() - 1);
+        });
+    }
+    finding.impact = counted(std::ssize(finding.ops), "op");
+    finding.headline =
+        say("There is no shape rule for %1",
+            opsByType.size() == 1 ? Phrase(opsByType.begin()->first) : counted(std::ssize(opsByType), "op type"));
+    finding.steps = {"The file does not store the whole shape of these ops' outputs either:"};
+    finding.advice =
+        say("Give such an output its shape with %1.", Phrase(QStringLiteral("--input NAME=DIMS"), SpanStyle::Command));
+    findings.push_back(std::move(finding));
+}
+
+} // namespace
+
+Findings shapeFindings(const Shapes& shapes, const std::map<OpId, Problem>& problems)
+{
+    Findings findings;
+    addProblems(findings, shapes, problems);
+    addMissingRules(findings, shapes);
+    return findings;
+}
+
+} // namespace twinscope

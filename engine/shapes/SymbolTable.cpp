@@ -1,0 +1,118 @@
+#include "engine/shapes/SymbolTable.h"
+
+#include "engine/symbolic/DimText.h"
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t longestSymbolName = 40;
+
+// Expressions must stay valid Python, so a symbol takes neither a keyword's name nor that of a function they use.
+bool isReservedWord(const std::string& word)
+{
+    constexpr std::string_view reserved =
+        " False None True and as assert async await break class continue def del elif else except finally for from"
+        " global if import in is lambda max min nonlocal not or pass raise return try while with yield ";
+    return reserved.find(' ' + word + ' ') != std::string_view::npos;
+}
+
+std::string identifierFor(std::string_view wanted)
+{
+    const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+    const auto isAllowed = [&](char c) { return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+    std::string name(wanted.substr(wanted.size() - std::min(wanted.size(), longestSymbolName)));
+    std::ranges::replace_if(name, std::not_fn(isAllowed), '_');
+    return name.empty() || isDigit(name.front()) || isReservedWord(name) ? '_' + name : name;
+}
+
+bool needsParentheses(const std::string& expression)
+{
+    int depth = 0;
+    return std::ranges::any_of(expression, [&](char c) {
+        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        return depth == 0 && (c == '+' || c == '-');
+    });
+}
+
+} // namespace
+
+Dim SymbolTable::add(Symbol symbol)
+{
+    m_dims.push_back(m_pool.newSymbol(symbol.reason == Reason::Input ? 1 : 0));
+    m_symbols.push_back(std::move(symbol));
+    return m_dims.back();
+}
+
+void SymbolTable::name(SymbolId id, std::string_view wanted)
+{
+    const std::string base = identifierFor(wanted);
+    std::string name = base;
+    while (!m_names.try_emplace(name, NameUse{id}).second)
+        name = base + '_' + std::to_string(++m_names[base].requests);
+    m_symbols[id].name = std::move(name);
+}
+
+Dim SymbolTable::named(const std::string& name) const
+{
+    const auto use = m_names.find(name);
+    return use == m_names.end() ? Dim() : m_dims[use->second.symbol];
+}
+
+Knowledge SymbolTable::knowledge(Dim dim) const
+{
+    if (dim.isInteger())
+        return Knowledge::Known;
+    const bool hasOpaque =
+        std::ranges::any_of(dim.symbols(), [&](SymbolId id) { return isOpaque(m_symbols[id].reason); });
+    return dim.isKnown() && !hasOpaque ? Knowledge::Symbolic : Knowledge::Unknown;
+}
+
+Knowledge SymbolTable::knowledge(const Shape& shape) const
+{
+    Knowledge worst = shape.hasRank() ? Knowledge::Known : Knowledge::Unknown;
+    for (const Dim dim : shape)
+        worst = std::max(worst, knowledge(dim));
+    return worst;
+}
+
+bool SymbolTable::followsFromInputs(Dim dim) const
+{
+    return dim.isKnown() &&
+           std::ranges::all_of(dim.symbols(), [&](SymbolId id) { return m_symbols[id].reason == Reason::Input; });
+}
+
+SymbolId SymbolTable::originOf(SymbolId id) const
+{
+    return m_symbols[id].cause == SymbolId::None ? id : m_symbols[id].cause;
+}
+
+std::string SymbolTable::expression(Dim dim) const
+{
+    if (knowledge(dim) == Knowledge::Unknown)
+        return "?";
+    return expressionText(dim, [&](SymbolId id) -> std::string_view { return m_symbols[id].name; });
+}
+
+Phrase SymbolTable::phrase(Dim dim) const
+{
+    constexpr std::array styles = {SpanStyle::Plain, SpanStyle::Symbol, SpanStyle::Unknown};
+    return {QString::fromStdString(expression(dim)), styles[indexOf(knowledge(dim))]};
+}
+
+Phrase SymbolTable::phrase(const Shape& shape) const
+{
+    if (!shape.hasRank())
+        return {QStringLiteral("unknown rank"), SpanStyle::Unknown};
+    if (shape.rank() == 0)
+        return "scalar";
+    Phrase text;
+    for (const Dim dim : shape) {
+        if (!text.isEmpty())
+            text += "×";
+        const bool isSum = dim.isSymbolic() && shape.rank() > 1 && needsParentheses(expression(dim));
+        text += isSum ? Phrase(QString::fromStdString('(' + expression(dim) + ')'), SpanStyle::Symbol) : phrase(dim);
+    }
+    return text;
+}
+
+} // namespace twinscope
