@@ -48,6 +48,7 @@ constexpr OtherFormat byContent[] = {
     {R"((?m)^layers?\s*\{)", "a Caffe network", toOnnx},
     {R"(^\s*<\?xml)", "an XML file", giveGraph},
     {R"(^\s*[\[{]\s*["{\[}\]])", "JSON, but not an MXNet symbol", giveGraph},
+    {R"(^\x00\x00\x06\x08.\x1a\x02\x08)", "a checkpoint that is cut short or damaged", copyAgain}, // A V2 header.
     {R"(^\x00{64})", "filled with zeros", copyAgain},
 };
 

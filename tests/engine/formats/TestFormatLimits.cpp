@@ -1,0 +1,135 @@
+#include "engine/formats/FormatLimits.h"
+#include "engine/formats/Wire.h"
+#include "engine/formats/tensorflow/Messages.h"
+#include "tests/support/Files.h"
+#include "tests/support/Reading.h"
+#include "tests/support/Suite.h"
+
+#include <QTemporaryDir>
+
+using namespace twinscope;
+using namespace twinscope::tensorflow;
+using namespace twinscope::testing;
+
+// Where a whole graph at the limit would be slow to build, it has a damaged node that is met only after the count.
+class TestFormatLimits : public QObject {
+    Q_OBJECT
+
+    static constexpr const char* damage = "a field has an invalid tag";
+
+    static std::string field(FieldNumber number, const std::string& bytes = {})
+    {
+        std::string message;
+        appendBytesField(message, number, bytes);
+        return message;
+    }
+
+    static std::string times(std::size_t count, const std::string& part)
+    {
+        return QByteArray::fromStdString(part).repeated(static_cast<qsizetype>(count)).toStdString();
+    }
+
+    static std::string node(const std::string& more = {})
+    {
+        return field(GraphDef::Node, field(NodeDef::Op, "NoOp") + more);
+    }
+    static std::string attribute(const std::string& value)
+    {
+        return field(NodeDef::Attr, field(MapEntry::Value, value));
+    }
+    static std::string damagedNode() { return field(GraphDef::Node, "\x0f"); }
+
+    template <typename MakeFile>
+    static void checkBothSides(std::size_t limit, const char* what, const QString& atLimit, const MakeFile& make)
+    {
+        QCOMPARE(refusalOf(make(limit)), atLimit);
+        QCOMPARE(refusalOf(make(limit + 1)), QStringLiteral("it has more than %1 %2, which is Twinscope's limit")
+                                                 .arg(QLocale(QLocale::English).toString(qulonglong{limit}), what));
+    }
+
+private slots:
+    void ops()
+    {
+        checkBothSides(limits::fileOps, "ops", damage, [](std::size_t count) {
+            return node() + damagedNode() + times(count - 2, field(GraphDef::Node));
+        });
+    }
+
+    void edges()
+    {
+        checkBothSides(limits::fileEdges, "inputs and outputs", damage,
+                       [](std::size_t count) { return node(times(count, field(NodeDef::Input))) + damagedNode(); });
+    }
+
+    void attributeItems()
+    {
+        checkBothSides(limits::listItems, "attributes and items in them", {}, [](std::size_t count) {
+            return node(attribute(field(AttrValue::List, field(AttrValue::Type, std::string(count - 1, '\x01')))));
+        });
+    }
+
+    void outputsOfOneOp()
+    {
+        checkBothSides(limits::opOutputs, "outputs of one op", {}, [](std::size_t count) {
+            return "node { op: 'Unpack' attr { key: 'num' value { i: " + std::to_string(count) + " } } }";
+        });
+    }
+
+    void rank()
+    {
+        checkBothSides(limits::rank, "axes in one shape", {}, [](std::size_t count) {
+            return node(attribute(field(AttrValue::Shape, times(count, field(ShapeProto::Dim)))));
+        });
+    }
+
+    void nestingInText()
+    {
+        checkBothSides(limits::nesting, "levels of nesting", {},
+                       [](std::size_t count) { return times(count, "node {") + times(count, "}"); });
+    }
+
+    void nestingOfFunctionAttributes()
+    {
+        checkBothSides(limits::nesting, "levels of nesting", {}, [](std::size_t count) {
+            std::string value;
+            for (std::size_t level = 0; level < count; ++level)
+                value = field(AttrValue::Func, field(NameAttrList::Attr, field(MapEntry::Value, value)));
+            return node(attribute(value));
+        });
+    }
+
+    void graphsInOneFile()
+    {
+        checkBothSides(limits::graphsInFile, "graphs", {}, [](std::size_t count) {
+            return times(count, field(SavedModel::MetaGraphs, field(MetaGraph::Graph, node())));
+        });
+    }
+
+    void sizeOfText()
+    {
+        const QTemporaryDir folder;
+        const QString path = writeFile(folder.filePath("sparse.pbtxt"), "node {");
+        for (const auto& [size, cause] :
+             {std::pair(limits::textBytes, "expected a field"), std::pair(limits::textBytes + 1, "bytes of text")}) {
+            QVERIFY(QFile::resize(path, static_cast<qint64>(size)));
+            const Result<ModelFile> model = readModel(path);
+            QVERIFY(!model && model.error().message.contains(cause));
+        }
+    }
+
+    void keptValues()
+    {
+        const auto hasValues = [](const std::string& type, std::size_t count) {
+            const std::string tensor =
+                "dtype: " + type + " tensor_shape { dim { size: " + std::to_string(count) + " } }";
+            const ModelFile model =
+                modelFromBytes("node { op: 'Const' attr { key: 'value' value { tensor { " + tensor + " } } } }");
+            return model.graph->op(OpId{0}).constant()->hasValues();
+        };
+        QVERIFY(hasValues("DT_INT64", limits::keptIntegers) && !hasValues("DT_INT64", limits::keptIntegers + 1));
+        QVERIFY(hasValues("DT_FLOAT", limits::keptFloats) && !hasValues("DT_FLOAT", limits::keptFloats + 1));
+    }
+};
+
+TWINSCOPE_SUITE(TestFormatLimits);
+#include "TestFormatLimits.moc"

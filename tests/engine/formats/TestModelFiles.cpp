@@ -1,0 +1,136 @@
+#include "engine/base/Text.h"
+#include "tests/support/Files.h"
+#include "tests/support/Reading.h"
+#include "tests/support/Suite.h"
+
+#include <QTemporaryDir>
+
+using namespace twinscope;
+using namespace twinscope::testing;
+
+class TestModelFiles : public QObject {
+    Q_OBJECT
+
+    static QString fileRead(const Result<ModelFile>& model)
+    {
+        return model ? QFileInfo(model->files.front()).fileName() : "refused";
+    }
+
+private slots:
+    void theFormatComesFromTheContent_data()
+    {
+        QTest::addColumn<QString>("format");
+        QTest::newRow("tensorflow/functions.pb") << "graphdef";
+        QTest::newRow("tensorflow/functions.pbtxt") << "graphdef-text";
+        QTest::newRow("tensorflow/serve.meta") << "metagraph";
+        QTest::newRow("tensorflow/serve.meta.txt") << "metagraph-text";
+        QTest::newRow("tensorflow/objects/saved_model.pb") << "savedmodel";
+        QTest::newRow("tensorflow/trace.tfevents") << "events";
+        QTest::newRow("tensorflow/v1/model.ckpt") << "tf-checkpoint";
+        QTest::newRow("tensorflow/v2-sharded/model.ckpt.index") << "tf-checkpoint";
+        QTest::newRow("mxnet/old-symbol.json") << "mxnet-json";
+        QTest::newRow("mxnet/archive.params") << "mxnet-params";
+        QTest::newRow("onnx/if-loop.onnx") << "onnx";
+    }
+
+    void theFormatComesFromTheContent()
+    {
+        const QTemporaryDir folder;
+        const QByteArray bytes = readFile(dataPath(QTest::currentDataTag()));
+        for (const char* name : {"mein Modell é", "model.ONNX", "model.pb", "model.json"})
+            QTEST(toQString(nameOf(modelAt(writeFile(folder.filePath(name), bytes)).format)), "format");
+    }
+
+    void whatIsWantedDecidesWhichFileIsRead_data()
+    {
+        QTest::addColumn<QString>("files"); // For either kind, for a graph and for a checkpoint.
+        QTest::newRow("objects") << "saved_model.pb saved_model.pb variables.index";
+        QTest::newRow("training") << "model.ckpt-5.index events.out.tfevents.1 model.ckpt-5.index";
+        QTest::newRow("training/model.ckpt-5") << "model.ckpt-5.index model.ckpt-5.meta model.ckpt-5.index";
+        QTest::newRow("training/model.ckpt-5.meta") << "model.ckpt-5.meta model.ckpt-5.meta model.ckpt-5.index";
+        QTest::newRow("v1") << "model.ckpt refused model.ckpt";
+        QTest::newRow("serve.meta") << "serve.meta serve.meta refused";
+        QTest::newRow("absent") << "refused refused refused";
+    }
+
+    void whatIsWantedDecidesWhichFileIsRead()
+    {
+        const QString path = dataPath("tensorflow/") + QTest::currentDataTag();
+        QTEST(fileRead(readModel(path)) + ' ' + fileRead(readGraphFile(path)) + ' ' +
+                  fileRead(readCheckpointFile(path)),
+              "files");
+    }
+
+    void aMovedFolderFindsItsCheckpoint()
+    {
+        const QTemporaryDir folder;
+        writeFile(folder.filePath("checkpoint"), "model_checkpoint_path: \"C:\\\\runs\\\\b\"\r\n");
+        QCOMPARE(fileRead(readModel(folder.path())), "refused");
+        for (const char* name : {"a.index", "b.index", "c.index"})
+            writeFile(folder.filePath(name), readFile(dataPath("tensorflow/training/model.ckpt-5.index")));
+        QCOMPARE(fileRead(readModel(folder.path())), "b.index");
+    }
+
+    void aFolderOfLogsGivesTheNewestGraph()
+    {
+        const QTemporaryDir folder;
+        const QByteArray log = readFile(dataPath("tensorflow/trace.tfevents"));
+        writeFile(folder.filePath("events.out.tfevents.1"), log);
+        writeFile(folder.filePath("train/events.out.tfevents.2"), log);
+        writeFile(folder.filePath("validation/events.out.tfevents.3"), log.first(100));
+        QCOMPARE(fileRead(readModel(folder.path())), "events.out.tfevents.2");
+    }
+
+    void aSavedModelGoesByItsFolder()
+    {
+        QCOMPARE(modelAt(dataPath("tensorflow/objects/")).name, "objects");
+        QCOMPARE(modelAt(dataPath("tensorflow/objects/saved_model.pb")).name, "objects");
+    }
+
+    void otherFilesAreCalledWhatTheyAre_data()
+    {
+        using namespace std::string_literals;
+        QTest::addColumn<QByteArray>("bytes");
+        const auto row = [](const char* what, const std::string& bytes) {
+            QTest::newRow(what) << QByteArray::fromStdString(bytes);
+        };
+        row("the file is empty", "");
+        row("a Git LFS pointer", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
+        row("a saved web page", "\n\n\n\n<!DOCTYPE html>\n<html>");
+        row("text in UTF-16", "\xff\xfen\0o\0d\0e\0"s);
+        row("an HDF5 file", "\x89HDF\r\n\x1a\n");
+        row("a Keras archive", "PK\3\4" + std::string(26, '\0') + "metadata.json");
+        row("a Keras model in JSON", R"({"class_name": "Sequential", "config": {}})");
+        row("a TensorFlow Lite model", "\x1c\0\0\0TFL3"s);
+        row("a PyTorch archive", "PK\3\4" + std::string(26, '\0') + "archive/data.pkl");
+        row("a Python pickle", "\x80\x02\x8a\x0a");
+        row("a safetensors file", "\x08\x01\0\0\0\0\0\0{\"w\":"s);
+        row("a compressed file", "\x1f\x8b\x08");
+        row("a Caffe network", "name: \"net\"\nlayer {\n}");
+        row("a checkpoint that is cut short", fixtureBytes("tensorflow/training/model.ckpt-5.index").substr(0, 100));
+        row("in no format that Twinscope reads", "Dear reader,");
+    }
+
+    void otherFilesAreCalledWhatTheyAre()
+    {
+        QFETCH(QByteArray, bytes);
+        const QTemporaryDir folder;
+        const QString path = writeFile(folder.filePath("model"), bytes);
+        const Result<ModelFile> model = readModel(path);
+        QVERIFY(!model);
+        QVERIFY(model.error().message.startsWith("Cannot open " + path));
+        QVERIFY2(model.error().message.contains(QTest::currentDataTag()), qPrintable(model.error().message));
+        QVERIFY(!model.error().advice.isEmpty());
+    }
+
+    void readingCanBeCancelled()
+    {
+        std::stop_source source;
+        source.request_stop();
+        const Result<ModelFile> model = readModel(dataPath("tensorflow/functions.pb"), {.stop = source.get_token()});
+        QVERIFY(!model && model.error().message.endsWith("reading was cancelled."));
+    }
+};
+
+TWINSCOPE_SUITE(TestModelFiles);
+#include "TestModelFiles.moc"
