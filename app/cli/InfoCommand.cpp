@@ -11,25 +11,20 @@ namespace {
 
 constexpr std::size_t infoRowsShown = 20;
 
-StoredType infoTypeOf(const Graph& graph, TensorId tensor)
-{
-    StoredType type = graph.tensor(tensor).stored ? *graph.tensor(tensor).stored : StoredType();
-    return type;
-}
-
-QJsonArray infoTensorsJson(const Graph& graph, const std::vector<TensorId>& tensors)
+QJsonArray infoTensorsJson(const Shapes& shapes, const std::vector<TensorId>& tensors)
 {
     QJsonArray list;
     for (const TensorId tensor : tensors)
-        list.append(QJsonObject{{"name", toQString(graph.tensorName(tensor))},
-                                {"dtype", toQString(nameOf(infoTypeOf(graph, tensor).type))}});
+        list.append(QJsonObject{{"name", toQString(shapes.graph().tensorName(tensor))},
+                                {"dtype", toQString(nameOf(shapes.type(tensor)))}});
     return list;
 }
 
 void addGraphJson(QJsonObject& json, const ModelFile& file)
 {
     const Graph& graph = *file.graph;
-    const GraphSummary summary = summarize(graph);
+    const ShapesPtr shapes = inferShapes(file.graph);
+    const GraphSummary summary = summarize(*shapes);
     QVariantMap types;
     for (const TypeCount& type : summary.types)
         types[toQString(type.name)] = static_cast<qint64>(type.count);
@@ -50,8 +45,8 @@ void addGraphJson(QJsonObject& json, const ModelFile& file)
     json["bodies"] = static_cast<qint64>(summary.bodyCount);
     json["ops_in_bodies"] = static_cast<qint64>(summary.bodyOpCount);
     json["op_types"] = QJsonObject::fromVariantMap(types);
-    json["inputs"] = infoTensorsJson(graph, summary.inputs);
-    json["outputs"] = infoTensorsJson(graph, summary.outputs);
+    json["inputs"] = infoTensorsJson(*shapes, summary.inputs);
+    json["outputs"] = infoTensorsJson(*shapes, summary.outputs);
     json["signatures"] = signatures;
     json["parameters"] = static_cast<qint64>(summary.parameters.values);
     json["unsized_parameters"] = static_cast<qint64>(summary.parameters.unsized);
@@ -119,7 +114,8 @@ private:
     void printGraph(const ModelFile& file, std::vector<Row> facts)
     {
         const Graph& graph = *file.graph;
-        const GraphSummary summary = summarize(graph);
+        const ShapesPtr shapes = inferShapes(file.graph);
+        const GraphSummary summary = summarize(*shapes);
         const Phrase inBodies = say(
             ", and %1 in %2", number(summary.bodyOpCount),
             counted(static_cast<std::int64_t>(summary.bodyCount), "function or subgraph", "functions and subgraphs"));
@@ -131,9 +127,9 @@ private:
             printList("Graphs (choose with --graph)", file.choices.size(), true,
                       [&](std::size_t at) { return choiceRow(file, at); });
         printList("Inputs", summary.inputs.size(), m_showsAll,
-                  [&](std::size_t at) { return tensorRow(graph, summary.inputs[at]); });
+                  [&](std::size_t at) { return tensorRow(*shapes, summary.inputs[at]); });
         printList("Outputs", summary.outputs.size(), m_showsAll,
-                  [&](std::size_t at) { return tensorRow(graph, summary.outputs[at]); });
+                  [&](std::size_t at) { return tensorRow(*shapes, summary.outputs[at]); });
         printList("Signatures", graph.signatures().size(), m_showsAll, [&](std::size_t at) {
             const SignatureEntry& entry = graph.signatures()[at];
             return Row(say("%1 %2 %3", entry.signature, entry.isOutput ? "gives" : "takes", entry.key),
@@ -164,11 +160,9 @@ private:
                                                              (index == file.chosen ? ", shown here" : "")};
     }
 
-    static Row tensorRow(const Graph& graph, TensorId tensor)
+    static Row tensorRow(const Shapes& shapes, TensorId tensor)
     {
-        const StoredType type = infoTypeOf(graph, tensor);
-        return {Phrase(graph.tensorName(tensor), SpanStyle::Name),
-                say("%1 %2", nameOf(type.type), storedShapeText(type.shape))};
+        return {tensorLink(shapes.graph(), tensor), say("%1 %2", nameOf(shapes.type(tensor)), shapes.phrase(tensor))};
     }
 
     void printList(const char* title, std::size_t count, bool showsAll, const std::function<Row(std::size_t)>& rowAt)

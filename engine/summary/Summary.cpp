@@ -2,12 +2,14 @@
 
 #include "engine/base/FlatMap.h"
 #include "engine/base/Text.h"
+#include "engine/names/NameConventions.h"
 
 namespace twinscope {
 namespace {
 
-std::vector<TensorId> graphInputs(const Graph& graph)
+std::vector<TensorId> graphInputs(const Shapes& shapes)
 {
+    const Graph& graph = shapes.graph();
     FlatMap<TensorId, bool> offered;
     for (const SignatureEntry& entry : graph.signatures()) {
         if (!entry.isOutput)
@@ -16,7 +18,8 @@ std::vector<TensorId> graphInputs(const Graph& graph)
     std::vector<TensorId> inputs;
     for (const OpId id : graph.top().ops) {
         for (const TensorId tensor : graph.op(id).outputs) {
-            if (offered.empty() ? graph.op(id).family == OpFamily::Input : offered.contains(tensor))
+            const bool isFed = graph.op(id).family == OpFamily::Input && shapes.type(tensor) != DataType::Resource;
+            if (offered.empty() ? isFed : offered.contains(tensor))
                 inputs.push_back(tensor);
         }
     }
@@ -93,9 +96,9 @@ void countOps(const Graph& graph, GraphSummary& summary)
 // An update takes the variable first, and its own state after that.
 bool isOptimizerState(const Graph& graph, const Op& variable)
 {
-    return std::ranges::any_of(graph.uses(variable.outputs[0]), [&](const Use& use) {
-        return use.input > 0 && graph.op(use.op).family == OpFamily::Optimizer;
-    });
+    return isTrainingState(variable.name) || std::ranges::any_of(graph.uses(variable.outputs[0]), [&](const Use& use) {
+               return use.input > 0 && graph.op(use.op).family == OpFamily::Optimizer;
+           });
 }
 
 // Other constants are shapes, axes and factors.
@@ -106,29 +109,30 @@ bool isStoredWeight(const Op& op)
            value->type != DataType::Bool && value->type != DataType::String;
 }
 
-std::optional<std::int64_t> variableSize(const Graph& graph, const Op& variable)
+// A traced function is handed its variables as inputs.
+bool holdsParameters(const Shapes& shapes, const Op& op)
 {
-    const StoredType* stored = graph.tensor(variable.outputs[0]).stored;
-    const StoredShape shape =
-        variable.attributeAs<StoredShape>("shape").value_or(stored ? stored->shape : StoredShape());
-    std::vector<std::int64_t> dims;
-    for (const StoredDim& dim : shape.dims)
-        dims.push_back(dim.size);
-    return shape.hasRank ? Constant{.dims = dims}.elementCount() : std::nullopt;
+    if (op.body != BodyId::Top || op.outputs.empty())
+        return false;
+    const bool isHandedIn = op.family == OpFamily::Input && shapes.type(op.outputs[0]) == DataType::Resource;
+    return (op.family == OpFamily::Variable || isHandedIn) && !isOptimizerState(shapes.graph(), op);
 }
 
-ParameterCount countGraphParameters(const Graph& graph)
+ParameterCount countGraphParameters(const Shapes& shapes)
 {
+    const Graph& graph = shapes.graph();
     ParameterCount variables;
     ParameterCount weights;
     for (const BodyId body : distinctBodies(graph)) {
         for (const OpId id : graph.body(body).ops) {
             const Op& op = graph.op(id);
-            if (isStoredWeight(op))
+            if (isStoredWeight(op)) {
                 weights.add(op.constant()->elementCount());
-            else if (op.family == OpFamily::Variable && body == BodyId::Top && !op.outputs.empty() &&
-                     !isOptimizerState(graph, op))
-                variables.add(variableSize(graph, op));
+            } else if (holdsParameters(shapes, op)) {
+                const Facts& variable = shapes.variableBehind(op.outputs[0]);
+                const auto dims = variable.type == DataType::Resource ? std::nullopt : variable.shape.toIntegers();
+                variables.add(dims ? Constant{.dims = *dims}.elementCount() : std::nullopt);
+            }
         }
     }
     return variables.tensors + variables.unsized > 0 ? variables : weights;
@@ -152,10 +156,11 @@ QString ParameterCount::text() const
     return tensors == 0 ? rest : known + ", and " + rest;
 }
 
-GraphSummary summarize(const Graph& graph)
+GraphSummary summarize(const Shapes& shapes)
 {
+    const Graph& graph = shapes.graph();
     GraphSummary summary{
-        .inputs = graphInputs(graph), .outputs = graphOutputs(graph), .parameters = countGraphParameters(graph)};
+        .inputs = graphInputs(shapes), .outputs = graphOutputs(graph), .parameters = countGraphParameters(shapes)};
     countOps(graph, summary);
     return summary;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/formats/Checkpoint.h"
-#include "engine/graph/Graph.h"
+#include "engine/shapes/Shapes.h"
 
 namespace twinscope {
 
@@ -30,7 +30,7 @@ struct GraphSummary {
     ParameterCount parameters; // The variables but for an optimizer's own; where there are none, the stored weights.
 };
 
-GraphSummary summarize(const Graph& graph);
+GraphSummary summarize(const Shapes& shapes);
 ParameterCount countParameters(const Checkpoint& checkpoint);
 
 } // namespace twinscope
