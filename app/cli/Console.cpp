@@ -119,6 +119,12 @@ QString Console::styled(const Phrase& text, const char* baseStyle) const
     return coloured + "\x1b[0m";
 }
 
+ExitCode exitCodeFor(const Findings& findings)
+{
+    const auto isNote = [](const Finding& finding) { return finding.severity == Severity::Note; };
+    return std::ranges::all_of(findings, isNote) ? ExitCode::Clean : ExitCode::Reported;
+}
+
 QJsonArray findingsJson(const Findings& findings)
 {
     QJsonArray list;

@@ -34,6 +34,9 @@ private:
     bool m_usesColour;
 };
 
+// Notes alone are nothing to report.
+ExitCode exitCodeFor(const Findings& findings);
+
 // For the "findings" key of a command's JSON.
 QJsonArray findingsJson(const Findings& findings);
 

@@ -1,5 +1,6 @@
 // twinscope names: repeated, empty and fragile names in one graph.
 #include "app/cli/ModelLoading.h"
+#include "app/cli/RepairWriting.h"
 #include "engine/graph/OpIds.h"
 #include "engine/names/NameReport.h"
 
@@ -49,6 +50,7 @@ public:
     {
         syntax.positional("FILE", m_path, "The graph");
         m_loader.declare(syntax);
+        m_writer.declare(syntax);
         syntax.flag("--all", m_all, "Show long lists in full");
         syntax.flag("--json", m_json, "Print JSON");
     }
@@ -58,18 +60,28 @@ public:
         const Result<ModelFile> file = m_loader.loadGraph(m_path, console);
         if (!file)
             return console.fail(file.error());
+        if (m_writer.isWanted()) {
+            if (const Status written = m_writer.write(planUniqueNames(*file->graph), *file); !written)
+                return console.fail(written.error());
+        }
         const NameReport report = checkNames(*file->graph);
-        if (m_json)
-            console.json(nameReportJson(*file->graph, report));
-        else
-            console.findings(report.findings, m_all);
-        const bool isClean = std::ranges::all_of(
-            report.findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
-        return isClean ? ExitCode::Clean : ExitCode::Reported;
+        const ExitCode code = exitCodeFor(report.findings);
+        if (m_json) {
+            QJsonObject json = nameReportJson(*file->graph, report);
+            m_writer.addTo(json);
+            console.json(json);
+            return code;
+        }
+        console.findings(report.findings, m_all);
+        if (code == ExitCode::Clean)
+            console.line(say("No name in %1 is repeated, empty or fragile.", file->name));
+        m_writer.print(console, report.findings, *file);
+        return code;
     }
 
 private:
     ModelLoader m_loader;
+    RepairWriter m_writer{Remedy::UniqueNames};
     QString m_path;
     bool m_all = false;
     bool m_json = false;

@@ -104,18 +104,10 @@ private:
         const std::optional<DerivedName> derived = splitDerivedName(name);
         if (!derived || derived->kind != DerivedKind::MovingAverage)
             return OpId::None;
-        const OpId averaged = opAtEndOf(derived->owner);
+        const OpId averaged = averagedOp(derived->owner, [this](std::string_view op) { return opCalled(op); });
         const bool isFragile = averaged != OpId::None && m_graph.op(averaged).family != OpFamily::Variable &&
                                (isCounterMade(averaged) || isInCountedScope(averaged));
         return isFragile ? averaged : OpId::None;
-    }
-
-    // An average has the open variable scope in front of its op's whole name.
-    OpId opAtEndOf(std::string_view path)
-    {
-        while (opCalled(path) == OpId::None && path.find('/') != std::string_view::npos)
-            path.remove_prefix(path.find('/') + 1);
-        return opCalled(path);
     }
 
     OpId opCalled(std::string_view name)

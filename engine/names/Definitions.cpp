@@ -24,9 +24,9 @@ OpId Definitions::firstCopyOf(OpId op) const
     return m_graph.body(m_firstCopies[body]).ops[m_graph.body(body).ops.offsetOf(op)];
 }
 
-BodyId Definitions::function(std::string_view name) const
+BodyId Definitions::function(std::string_view name, std::string_view domain) const
 {
-    return m_byPlace.valueOr({.name = name}, BodyId::None);
+    return m_byPlace.valueOr({.name = name, .domain = domain}, m_byPlace.valueOr({.name = name}, BodyId::None));
 }
 
 BodyId Definitions::subgraph(BodyId parent, std::int32_t position, std::string_view attribute,
@@ -58,7 +58,7 @@ void Definitions::addBodiesOf(OpId call)
         const Body& body = m_graph.body(id);
         const bool isFunction = m_graph.framework() == Framework::TensorFlow ||
                                 (m_graph.framework() == Framework::Onnx && body.attribute.empty());
-        add(id, isFunction ? Place{.name = body.name}
+        add(id, isFunction ? Place{.name = body.name, .domain = op.type->domain}
                            : Place{m_firstCopies[op.body], op.position, body.attribute, seen[body.attribute]++});
     }
 }

@@ -16,7 +16,7 @@ public:
     OpId firstCopyOf(OpId op) const;
 
     // Both give None for what the graph lacks. `ordinal` counts the subgraphs in one attribute of the node.
-    BodyId function(std::string_view name) const;
+    BodyId function(std::string_view name, std::string_view domain = {}) const;
     BodyId subgraph(BodyId parent, std::int32_t position, std::string_view attribute, std::size_t ordinal) const;
 
 private:
@@ -25,6 +25,7 @@ private:
         std::int32_t position = 0;
         std::string_view name; // Of the function, or of the attribute that holds the subgraph.
         std::size_t ordinal = 0;
+        std::string_view domain; // Of an ONNX function, if a call tells it.
         bool operator==(const Place&) const = default;
     };
     struct PlaceHash {

@@ -101,6 +101,14 @@ std::string collisionKey(Framework framework, std::string_view name)
     return key;
 }
 
+std::vector<std::string_view> nameParts(Framework framework, std::string_view name)
+{
+    std::vector<std::string_view> parts;
+    forEachNamePart(name, namingStyleOf(framework).partSeparators,
+                    [&](std::string_view part, std::string_view) { parts.push_back(part); });
+    return parts;
+}
+
 std::string_view lastPart(std::string_view path)
 {
     return path.substr(path.rfind('/') + 1);
@@ -125,10 +133,22 @@ std::optional<DerivedName> splitDerivedName(std::string_view name)
     return DerivedName{row->kind, owner, name.substr(owner.size())};
 }
 
+std::string_view wholeOfPartition(std::string_view name)
+{
+    const std::optional<DerivedName> derived = splitDerivedName(name);
+    return derived && derived->kind == DerivedKind::Partition ? derived->owner : name;
+}
+
+std::string_view withoutKeyMarks(std::string_view key)
+{
+    if (key.starts_with("arg:") || key.starts_with("aux:"))
+        return key.substr(key.find(':') + 1);
+    return key.substr(0, key.size() - (key.ends_with(objectValueSuffix) ? objectValueSuffix.size() : 0));
+}
+
 bool isTrainingState(std::string_view name)
 {
-    if (name.ends_with(objectValueSuffix))
-        name.remove_suffix(objectValueSuffix.size());
+    name = withoutKeyMarks(name);
     const auto isIn = [](const auto& stems, std::string_view part) {
         return std::ranges::find(stems, splitCounter(Framework::TensorFlow, part).stem) != stems.end();
     };

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace twinscope {
 
@@ -21,6 +22,9 @@ std::string withoutCounters(Framework framework, std::string_view name);
 
 // Two names collide when this is equal for both. TensorFlow ignores letter case.
 std::string collisionKey(Framework framework, std::string_view name);
+
+// The scopes and the last part of a name, without their separators.
+std::vector<std::string_view> nameParts(Framework framework, std::string_view name);
 
 // What follows and what precedes the last slash. A name with none is all last part.
 std::string_view lastPart(std::string_view path);
@@ -42,10 +46,26 @@ struct DerivedName {
 // Also knows the slots among the keys of an object-based checkpoint, whose owner is then an object's path.
 std::optional<DerivedName> splitDerivedName(std::string_view name);
 
+// The variable of which this is a part, or else the name itself.
+std::string_view wholeOfPartition(std::string_view name);
+
+// The op that an average's owner stands for, given `lookUp(name)`, which returns an OpId or None.
+template <typename LookUp>
+auto averagedOp(std::string_view owner, const LookUp& lookUp)
+{
+    while (lookUp(owner) == decltype(lookUp(owner))::None && owner.find('/') != std::string_view::npos)
+        owner.remove_prefix(owner.find('/') + 1);
+    return lookUp(owner);
+}
+
 // Whether a variable or key is a step counter or an optimizer's own state, which inference does not need.
 bool isTrainingState(std::string_view name);
 
 // Ends the key of every variable in an object-based checkpoint.
 inline constexpr std::string_view objectValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE";
+inline constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
+// A checkpoint's key without MXNet's arg: or aux: and without objectValueSuffix.
+std::string_view withoutKeyMarks(std::string_view key);
 
 } // namespace twinscope

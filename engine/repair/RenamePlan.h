@@ -15,6 +15,9 @@ struct Rename {
     QString why;          // A few words.
     OpId op = OpId::None; // None for a checkpoint's key.
     bool isChosen = true;
+    bool keepsOldKey = false; // Another variable needs the value under its present key, so it gets both.
+
+    bool takesEffect() const { return isChosen && from != to; }
 };
 
 // All renames happen at once, so two names can swap.
@@ -30,6 +33,8 @@ Result<RenamePlan> planUniqueNames(const Graph& graph);
 // Gives the graph on `side` the names of its twins.
 Result<RenamePlan> planStableNames(const BySide<const Graph*>& graphs, const Alignment& alignment,
                                    Side side = Side::Right);
+
+Error ambiguousNameError(std::string_view name);
 
 // For the checkpoint's file.
 RenamePlan planMatchingCheckpoint(const RestoreReport& report);

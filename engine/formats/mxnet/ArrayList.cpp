@@ -109,17 +109,19 @@ ArrayList readArrayList(std::string_view bytes, const std::stop_token& stop)
     cursor.setSubject("an array");
     while (list.entries.size() < count) {
         checkStop(stop);
+        const char* start = cursor.rest().data();
         list.entries.push_back(takeArray(cursor));
+        list.arrays.emplace_back(start, cursor.rest().data());
     }
 
-    list.namesOffset = bytes.size() - cursor.rest().size();
+    const char* names = cursor.rest().data();
     cursor.setSubject("the list of names");
     const auto nameCount = cursor.take<std::uint64_t>();
     list.hasNames = nameCount > 0;
     if (list.hasNames && nameCount != count)
         throwDamaged("it has " + counted(std::ssize(list.entries), "array") + " but " +
                          counted(static_cast<std::int64_t>(nameCount), "name"),
-                     bytes.data() + list.namesOffset);
+                     names);
     for (std::size_t at = 0; at < count; ++at)
         list.entries[at].key =
             list.hasNames ? std::string(cursor.take(cursor.take<std::uint64_t>())) : std::to_string(at);

@@ -9,9 +9,7 @@ namespace twinscope::mxnet {
 
 struct ArrayList {
     std::vector<CheckpointEntry> entries; // In the file's order. Arrays that have no names are keyed "0", "1", ...
-    // Where the names start: a 64-bit count, then each as a 64-bit length and its bytes. Nothing points past here, so
-    // a renamed copy keeps all that comes before.
-    std::size_t namesOffset = 0;
+    std::vector<std::string_view> arrays; // The bytes of each entry, without its name.
     bool hasNames = false;
 };
 

@@ -13,6 +13,7 @@ struct ModelField {
         ModelVersion = 5,
         Graph = 7,
         OpsetImport = 8,
+        TrainingInfo = 20,
         Function = 25,
     };
 };
@@ -29,6 +30,7 @@ struct GraphField {
         Input = 11,
         Output = 12,
         ValueInfo = 13,
+        Quantization = 14,
         SparseInitializer = 15,
     };
 };
@@ -76,6 +78,7 @@ struct AttributeField {
         Floats = 7,
         Ints = 8,
         Strings = 9,
+        Tensors = 10,
         Graphs = 11,
         TypeProto = 14,
         Kind = 20,
@@ -96,11 +99,16 @@ struct TensorField {
         RawData = 9,
         DoubleData = 10,
         UInt64Data = 11,
+        ExternalData = 13,
     };
 };
 
 struct SparseTensorField {
-    enum : std::uint8_t { Values = 1, Dims = 3 };
+    enum : std::uint8_t { Values = 1, Indices = 2, Dims = 3 };
+};
+
+struct QuantizationField {
+    enum : std::uint8_t { Tensor = 1, Parameter = 2 };
 };
 
 struct ValueInfoField {

@@ -5,8 +5,6 @@
 
 namespace twinscope::tensorflow {
 
-inline constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
-
 // The request is for a V2 index, or for any one file of a V1 checkpoint.
 ModelFile readCheckpoint(const ReadRequest& request);
 

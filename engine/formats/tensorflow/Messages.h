@@ -49,13 +49,30 @@ struct MetaGraph {
 };
 struct MetaInfo { enum : FieldNumber { StrippedOps = 2, Tags = 4, TensorFlowVersion = 5 }; };
 struct SaverDef { enum : FieldNumber { FilenameTensor = 1, SaveTensor = 2, RestoreOp = 3 }; };
-struct CollectionDef { enum : FieldNumber { NodeList = 1, BytesList = 2 }; };
+struct CollectionDef { enum : FieldNumber { NodeList = 1, BytesList = 2, AnyList = 5 }; };
 struct StringListProto { enum : FieldNumber { Value = 1 }; };
 struct SignatureDef { enum : FieldNumber { Inputs = 1, Outputs = 2 }; };
 struct TensorInfo { enum : FieldNumber { Name = 1, Sparse = 4, Composite = 5 }; };
 struct SparseInfo { enum : FieldNumber { Values = 1, Indices = 2, DenseShape = 3 }; };
 struct CompositeInfo { enum : FieldNumber { Components = 2 }; };
 struct AssetDef { enum : FieldNumber { Tensor = 1 }; };
+struct AnyProto { enum : FieldNumber { Value = 2 }; };
+struct SavedObject { enum : FieldNumber { Variable = 7, Constant = 9 }; };
+struct SavedVariable { enum : FieldNumber { Name = 6 }; };
+struct SavedConstant { enum : FieldNumber { Operation = 1 }; };
+
+struct VariableDef { enum : FieldNumber { Name = 1, Initializer = 2, Snapshot = 3, SliceInfo = 4, InitialValue = 6 }; };
+struct SliceInfoDef { enum : FieldNumber { FullName = 1 }; };
+struct QueueRunnerDef { enum : FieldNumber { Queue = 1, Enqueue = 2, Close = 3, Cancel = 4 }; };
+struct ContextDef { enum : FieldNumber { Cond = 1, While = 2 }; };
+struct CondContext { enum : FieldNumber { Predicate = 2, Pivot = 3, Values = 5, Nested = 6 }; };
+struct WhileContext {
+    enum : FieldNumber {
+        Pivot = 5, PredicatePivot = 6, BodyPivot = 7, Exits = 8, Values = 9, Enters = 10, MostIterations = 11,
+        Nested = 12
+    };
+};
+struct ValuesDef { enum : FieldNumber { Values = 1, External = 2 }; };
 
 struct Event { enum : FieldNumber { WallTime = 1, Step = 2, FileVersion = 3, Graph = 4, Summary = 5, MetaGraph = 9 }; };
 struct Summary { enum : FieldNumber { Value = 1 }; };
@@ -71,6 +88,8 @@ struct BundleEntry { enum : FieldNumber { Type = 1, Shape = 2, Shard = 3, Offset
 struct SavedSlices { enum : FieldNumber { Meta = 1, Data = 2 }; };
 struct SavedSlicesMeta { enum : FieldNumber { Tensor = 1 }; };
 struct SavedTensorMeta { enum : FieldNumber { Name = 1, Shape = 2, Type = 3, Slice = 4 }; };
+struct SavedSlice { enum : FieldNumber { Name = 1 }; };
+struct ObjectReference { enum : FieldNumber { Node = 1, Name = 2 }; };
 struct ObjectGraph { enum : FieldNumber { Nodes = 1 }; };
 struct TrackedObject { enum : FieldNumber { Children = 1, Attributes = 2, Slots = 3 }; };
 struct TrackedTensor { enum : FieldNumber { Name = 1, FullName = 2, Key = 3 }; };

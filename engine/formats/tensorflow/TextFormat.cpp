@@ -187,7 +187,8 @@ private:
             return;
         appendBytesField(m_wire, field->number, m_unescaped);
         if (m_tokens)
-            m_tokens->push_back({m_wire.size() - m_unescaped.size(), {start, quoted.data() + quoted.size()}});
+            m_tokens->push_back(
+                {m_wire.size() - m_unescaped.size(), m_unescaped.size(), {start, quoted.data() + quoted.size()}});
     }
 
     void readWord(const TextField* field)

@@ -12,7 +12,8 @@ namespace twinscope::tensorflow {
 // Where a string of the wire format was written in the text, so that a repair can replace it there.
 struct StringToken {
     std::size_t wireOffset = 0; // Of the string's first byte. Tokens are listed in this order.
-    std::string_view source;    // From its first quote to its last.
+    std::size_t wireSize = 0;
+    std::string_view source; // From its first quote to its last.
 };
 
 // Leaves out fields that the schema lacks. Throws a ReadError that gives the line.

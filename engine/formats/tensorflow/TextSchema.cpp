@@ -140,8 +140,13 @@ constexpr TextField saver[] = {
     {"restore_op_name", SaverDef::RestoreOp, String},
 };
 constexpr TextField stringList[] = {{"value", StringListProto::Value, String}};
+constexpr TextField asset[] = {nested("tensor_info", AssetDef::Tensor, tensorInfo)};
+// An Any has its value as bytes, or spelt out under its type, which reads as an empty name. Only assets matter.
+constexpr TextField any[] = {{"value", AnyProto::Value, String}, nested("", AnyProto::Value, messageOf<asset>)};
+constexpr TextField anyList[] = {nested("value", StringListProto::Value, messageOf<any>)};
 constexpr TextField collection[] = {nested("node_list", CollectionDef::NodeList, messageOf<stringList>),
-                                    nested("bytes_list", CollectionDef::BytesList, messageOf<stringList>)};
+                                    nested("bytes_list", CollectionDef::BytesList, messageOf<stringList>),
+                                    nested("any_list", CollectionDef::AnyList, messageOf<anyList>)};
 constexpr TextField sparse[] = {
     {"values_tensor_name", SparseInfo::Values, String},
     {"indices_tensor_name", SparseInfo::Indices, String},
@@ -155,7 +160,11 @@ constexpr TextField tensorInfoFields[] = {
 };
 constexpr TextField signature[] = {nested("inputs", SignatureDef::Inputs, mapOf<String, tensorInfo>),
                                    nested("outputs", SignatureDef::Outputs, mapOf<String, tensorInfo>)};
-constexpr TextField asset[] = {nested("tensor_info", AssetDef::Tensor, tensorInfo)};
+constexpr TextField savedVariable[] = {{"name", SavedVariable::Name, String}};
+constexpr TextField savedConstant[] = {{"operation", SavedConstant::Operation, String}};
+constexpr TextField savedObject[] = {nested("variable", SavedObject::Variable, messageOf<savedVariable>),
+                                     nested("constant", SavedObject::Constant, messageOf<savedConstant>)};
+constexpr TextField objectGraph[] = {nested("nodes", ObjectGraph::Nodes, messageOf<savedObject>)};
 constexpr TextField meta[] = {
     nested("meta_info_def", MetaGraph::Info, messageOf<metaInfo>),
     nested("graph_def", MetaGraph::Graph, graphDef),
@@ -163,6 +172,7 @@ constexpr TextField meta[] = {
     nested("collection_def", MetaGraph::Collection, mapOf<String, messageOf<collection>>),
     nested("signature_def", MetaGraph::Signature, mapOf<String, messageOf<signature>>),
     nested("asset_file_def", MetaGraph::Asset, messageOf<asset>),
+    nested("object_graph_def", MetaGraph::ObjectGraph, messageOf<objectGraph>),
 };
 constexpr TextField saved[] = {{"saved_model_schema_version", SavedModel::SchemaVersion, Int},
                                nested("meta_graphs", SavedModel::MetaGraphs, metaGraph)};

@@ -1,0 +1,63 @@
+// Plans the keys of a checkpoint that a graph can restore.
+#include "engine/names/Listing.h"
+#include "engine/names/NameConventions.h"
+#include "engine/repair/RenamePlan.h"
+#include "engine/restore/RestoreReport.h"
+
+namespace twinscope {
+namespace {
+
+// Where a value goes whose key is needed for another, so that nothing is lost.
+std::string displacedKey(std::string_view key, FlatMap<std::string, bool>& taken)
+{
+    const std::string_view name = withoutKeyMarks(key);
+    const auto nameEnd = static_cast<std::size_t>(name.data() + name.size() - key.data());
+    for (std::string mark = "_displaced";; mark += '_') {
+        if (std::string moved = std::string(key).insert(nameEnd, mark); taken.tryEmplace(moved).second)
+            return moved;
+    }
+}
+
+} // namespace
+
+RenamePlan planMatchingCheckpoint(const RestoreReport& report)
+{
+    RenamePlan plan{.remedy = Remedy::MatchingCheckpoint};
+    FlatMap<std::string, bool> taken;
+    for (const CheckpointEntry& entry : report.checkpoint->entries)
+        taken.tryEmplace(entry.key);
+    FlatMap<const CheckpointEntry*, bool> isNeededAsItIs;
+    FlatMap<const CheckpointEntry*, bool> isProposed;
+    std::vector<std::string_view> mismatched;
+    for (const KeyCheck& check : report.keys) {
+        plan.wantedKeys.push_back(check.request.key);
+        taken.tryEmplace(check.request.key);
+        isProposed.tryEmplace(check.proposed);
+        if (check.status == KeyStatus::Restores)
+            isNeededAsItIs.tryEmplace(check.stored);
+    }
+
+    for (const KeyCheck& check : report.keys) {
+        if (check.proposed) {
+            plan.renames.push_back({.from = check.proposed->key,
+                                    .to = check.request.key,
+                                    .why = evidenceText(check.evidence),
+                                    .keepsOldKey = isNeededAsItIs.contains(check.proposed)});
+        }
+        const bool isInTheWay = check.stored && (check.proposed || check.status == KeyStatus::Crossed);
+        if (isInTheWay && !isProposed.contains(check.stored))
+            plan.renames.push_back(
+                {check.stored->key, displacedKey(check.stored->key, taken), "holds another layer's value"});
+        if (check.status == KeyStatus::Mismatched && !check.proposed && !isProposed.contains(check.stored))
+            mismatched.push_back(check.request.key);
+    }
+    if (!mismatched.empty()) {
+        plan.notes << say("%1 another shape or type, which renaming cannot change: %2.",
+                          howMany(mismatched.size(), "key still has", "keys still have"),
+                          inlineList(mismatched, [](std::string_view key) { return Phrase(key); }))
+                          .text();
+    }
+    return plan;
+}
+
+} // namespace twinscope

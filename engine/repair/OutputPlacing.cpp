@@ -1,0 +1,212 @@
+#include "engine/repair/OutputPlacing.h"
+
+#include "engine/formats/FileBytes.h"
+
+#include <QDir>
+#include <QSaveFile>
+#include <QTemporaryDir>
+
+#include <filesystem>
+
+namespace twinscope {
+namespace {
+
+Error writingError(const QString& path, const QString& cause, const QString& advice = {})
+{
+    return {QStringLiteral("Cannot write %1: %2.").arg(displayText(path), displayText(cause)), advice};
+}
+
+bool isPresent(const QFileInfo& path)
+{
+    return path.exists() || path.isSymLink();
+}
+
+// Also sees through hard links and mounts, which Qt's comparison of paths does not.
+bool areOneFile(const QString& first, const QString& second)
+{
+    std::error_code absent;
+    return std::filesystem::equivalent(QFile::encodeName(first).toStdString(), QFile::encodeName(second).toStdString(),
+                                       absent);
+}
+
+// Whether the path, or what it links to, is the other or lies somewhere in it.
+bool isOrIsInside(const QString& path, const QString& other)
+{
+    const QFileInfo info(path);
+    for (QString place : {info.canonicalFilePath(), QFileInfo(info.path()).canonicalFilePath()}) {
+        for (; !place.isEmpty(); place = QFileInfo(place).isRoot() ? QString() : QFileInfo(place).path()) {
+            if (areOneFile(place, other))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Only what a repair could have written is ever replaced, so that a slip cannot cost a whole folder.
+Status checkKind(const QString& target, bool isFolderWanted)
+{
+    const QFileInfo info(target);
+    if (info.isDir() && !isFolderWanted)
+        return writingError(target, "it is a folder", "Give the name of a file in it.");
+    if (const QDir folder(target);
+        info.isDir() && !folder.isEmpty(QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot) &&
+        !folder.exists("saved_model.pb") && !folder.exists("saved_model.pbtxt"))
+        return writingError(target, "it is a folder that holds something other than a SavedModel", "Give a new name.");
+    if (info.exists() && !info.isDir() && !info.isFile())
+        return writingError(target, "it is not an ordinary file");
+    return Done();
+}
+
+Status writePieces(const Splice& content, QSaveFile& file, const QString& shownPath, const std::stop_token& stop)
+{
+    constexpr std::size_t bytesBetweenStopChecks = 8U << 20U;
+    for (std::string_view piece : content.pieces()) {
+        while (!piece.empty()) {
+            if (stop.stop_requested())
+                return writingError(shownPath, "the repair was cancelled");
+            const std::size_t size = std::min(piece.size(), bytesBetweenStopChecks);
+            if (file.write(piece.data(), static_cast<qint64>(size)) < 0)
+                return writingError(shownPath, file.errorString().toLower());
+            piece.remove_prefix(size);
+        }
+    }
+    // A commit does not notice when its own flush fails.
+    return file.flush() && file.commit() ? Status(Done()) : writingError(shownPath, file.errorString().toLower());
+}
+
+// Everything is written into a hidden folder beside the output, and moved into place once it is whole.
+class Placer {
+public:
+    Placer(const Output& output, const RepairOptions& options)
+        : m_output(output)
+        , m_options(options)
+        , m_isFolder(output.files.front().suffix.startsWith(u'/'))
+        , m_path(options.output)
+        , m_suffixes(output.rivalSuffixes)
+    {
+        while (m_isFolder && m_path.size() > 1 && m_path.endsWith(u'/'))
+            m_path.chop(1);
+        for (const OutputFile& file : output.files)
+            m_suffixes << (m_isFolder ? QString() : file.suffix);
+        m_suffixes.removeDuplicates();
+    }
+
+    Status check(const QStringList& inputs) const
+    {
+        if (m_path.isEmpty())
+            return Error{"The output has no name."};
+        if (const QString folder = QFileInfo(m_path).path(); !QFileInfo(folder).isDir())
+            return writingError(m_path, "there is no folder " + folder, "Make the folder first.");
+        for (const QString& suffix : m_suffixes) {
+            const QString target = m_path + suffix;
+            const bool isThere = QFileInfo::exists(target);
+            for (const QString& input : inputs) {
+                if ((isThere && isOrIsInside(input, target)) ||
+                    (QFileInfo(input).isDir() && isOrIsInside(target, input)))
+                    return writingError(target, "that would change the input " + input, "Give another path.");
+            }
+            if (Status kind = checkKind(target, m_isFolder); !kind)
+                return kind;
+        }
+        return Done();
+    }
+
+    QString firstPresent() const
+    {
+        const auto present = std::ranges::find_if(
+            m_suffixes, [&](const QString& suffix) { return isPresent(QFileInfo(m_path + suffix)); });
+        return present == m_suffixes.end() ? QString() : m_path + *present;
+    }
+
+    Result<QStringList> write()
+    {
+        QTemporaryDir stage(QFileInfo(m_path).path() + "/.twinscope-XXXXXX");
+        if (!stage.isValid())
+            return writingError(m_path, stage.errorString().toLower());
+        m_new = stage.filePath("new");
+        m_old = stage.filePath("old");
+        QStringList written;
+        for (const OutputFile& file : m_output.files) {
+            if (const Status staged = stageFile(file); !staged)
+                return staged.error();
+            written << m_path + file.suffix;
+        }
+        if (const Status moved = moveIntoPlace(stage); !moved)
+            return moved.error();
+        return written;
+    }
+
+private:
+    Status stageFile(const OutputFile& file) const
+    {
+        QSaveFile staged(m_new + file.suffix);
+        if (!QDir().mkpath(QFileInfo(staged.fileName()).path()) || !staged.open(QIODevice::WriteOnly))
+            return writingError(m_path + file.suffix, qt_error_string().toLower());
+        Status written = Done();
+        const Status read = withFileBytes(file.source, [&](std::string_view bytes) {
+            written = writePieces(file.rewrite ? file.rewrite(bytes) : splicedText(bytes, {}), staged,
+                                  m_path + file.suffix, m_options.stop);
+        });
+        return read ? written : read;
+    }
+
+    static std::error_code move(const QString& from, const QString& to)
+    {
+        std::error_code error; // Unlike Qt's, this rename replaces a file in one step, and never follows a link.
+        std::filesystem::rename(QFile::encodeName(from).toStdString(), QFile::encodeName(to).toStdString(), error);
+        return error;
+    }
+
+    // Where there are several files, the old ones go aside first, and come back if a step fails.
+    Status moveIntoPlace(QTemporaryDir& stage) const
+    {
+        if (const QString present = firstPresent(); !present.isEmpty() && !m_options.force)
+            return writingError(present, "something else has just written it");
+        std::vector<std::pair<QString, QString>> moves;
+        for (const QString& suffix : m_suffixes) {
+            if ((m_isFolder || m_suffixes.size() > 1) && isPresent(QFileInfo(m_path + suffix)))
+                moves.emplace_back(m_path + suffix, m_old + suffix);
+        }
+        for (const QString& suffix : m_suffixes) {
+            if (QFileInfo::exists(m_new + suffix))
+                moves.emplace_back(m_new + suffix, m_path + suffix);
+        }
+        for (std::size_t done = 0; done < moves.size(); ++done) {
+            const std::error_code error = move(moves[done].first, moves[done].second);
+            if (!error)
+                continue;
+            while (done-- > 0) {
+                if (move(moves[done].second, moves[done].first))
+                    stage.setAutoRemove(false);
+            }
+            return writingError(m_path, QString::fromStdString(error.message()).toLower(),
+                                stage.autoRemove() ? "" : "The former output is in " + displayText(stage.path()) + '.');
+        }
+        return Done();
+    }
+
+    const Output& m_output;
+    const RepairOptions& m_options;
+    bool m_isFolder;
+    QString m_path;
+    QStringList m_suffixes; // Of all that is replaced beside the output's path.
+    QString m_new;
+    QString m_old;
+};
+
+} // namespace
+
+Result<RepairOutcome> placeOutput(const Output& output, const QStringList& inputs, const RepairOptions& options)
+{
+    Placer placer(output, options);
+    if (const Status allowed = placer.check(inputs); !allowed)
+        return allowed.error();
+    if (const QString present = placer.firstPresent(); !present.isEmpty() && !options.force)
+        return RepairOutcome{.existingPath = present};
+    const Result<QStringList> written = placer.write();
+    if (!written)
+        return written.error();
+    return RepairOutcome{.files = *written, .notes = output.notes};
+}
+
+} // namespace twinscope

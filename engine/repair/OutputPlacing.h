@@ -1,0 +1,12 @@
+// Puts a repair's files on disk: all of them or none, and never in place of an input.
+#pragma once
+
+#include "engine/repair/Repair.h"
+#include "engine/repair/writers/Output.h"
+
+namespace twinscope {
+
+// `inputs` are files and folders. The outcome has the files that were written, or the path that is in the way.
+Result<RepairOutcome> placeOutput(const Output& output, const QStringList& inputs, const RepairOptions& options);
+
+} // namespace twinscope

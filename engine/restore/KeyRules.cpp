@@ -1,0 +1,85 @@
+#include "engine/restore/KeyRules.h"
+
+#include "engine/names/Listing.h"
+#include "engine/names/NameConventions.h"
+#include "engine/restore/KeyPath.h"
+
+namespace twinscope {
+namespace {
+
+// What differs between the key that is asked for and the stored one, in whole parts.
+struct KeyRule {
+    std::string_view asked;
+    std::string_view stored;
+    std::int64_t shift = 0; // Not 0 where only a counter differs.
+    bool coversOneName = true;
+    std::size_t keys = 0;
+};
+
+KeyRule ruleOf(Framework framework, const KeyCheck& check)
+{
+    const KeyPath asked(framework, check.request.key);
+    const KeyPath stored(framework, check.proposed->key);
+    const auto [askedSize, storedSize] = sizesBeforeSharedEnd(asked.path, stored.path);
+    const std::string_view askedFront = std::string_view(asked.path).substr(0, askedSize);
+    const std::string_view storedFront = std::string_view(stored.path).substr(0, storedSize);
+    const std::string_view shared(askedFront.begin(), std::ranges::mismatch(askedFront, storedFront).in1);
+    const std::size_t start = shared.size() - lastPart(shared).size();
+
+    KeyRule rule{asked.name.substr(start, askedSize - start), stored.name.substr(start, storedSize - start)};
+    if (asked.family == stored.family && nameParts(framework, rule.asked).size() == 1) {
+        const auto [askedCounter, storedCounter] = std::ranges::mismatch(asked.counters, stored.counters);
+        if (askedCounter != asked.counters.end() && storedCounter != stored.counters.end())
+            rule.shift = *askedCounter - *storedCounter;
+    }
+    return rule;
+}
+
+Phrase ruleText(Framework framework, const KeyRule& rule)
+{
+    const Phrase asked = nameAgainst(rule.asked, rule.stored);
+    const Phrase stored = nameAgainst(rule.stored, rule.asked);
+    const QString keys = howMany(rule.keys, "key");
+    if (!rule.coversOneName) {
+        return say("The counter of %1 is %2 %3 than in the checkpoint, where %4 is %5 (%6).",
+                   Phrase(withoutCounters(framework, rule.asked), SpanStyle::Name), std::abs(rule.shift),
+                   rule.shift > 0 ? "higher" : "lower", asked, stored, keys);
+    }
+    if (rule.asked.empty() && rule.stored.empty())
+        return say("The checkpoint marks the same names differently (%1).", keys);
+    if (rule.asked.empty())
+        return say("The checkpoint has them under %1, and the graph does not (%2).", stored, keys);
+    if (rule.stored.empty())
+        return say("The graph has them under %1, and the checkpoint does not (%2).", asked, keys);
+    return say("%1 is %2 in the checkpoint (%3).", asked, stored, keys);
+}
+
+} // namespace
+
+std::vector<Phrase> keyRules(Framework framework, std::span<const KeyCheck* const> checks)
+{
+    constexpr std::size_t mostRules = 4;
+    FlatMap<std::string, KeyRule> byPattern;
+    for (const KeyCheck* check : checks) {
+        const KeyRule rule = ruleOf(framework, *check);
+        const std::string pattern = rule.shift != 0
+                                        ? withoutCounters(framework, rule.asked) + '\0' + std::to_string(rule.shift)
+                                        : std::string(rule.asked).append(2, '\0').append(rule.stored);
+        KeyRule& shared = *byPattern.tryEmplace(pattern, rule).first;
+        shared.coversOneName &= shared.asked == rule.asked;
+        ++shared.keys;
+    }
+    // A rule for one key among many would only repeat that key's line in the list.
+    std::vector<KeyRule> rules;
+    for (const auto& [pattern, rule] : byPattern) {
+        if (rule.keys > 1 || checks.size() == 1)
+            rules.push_back(rule);
+    }
+    std::ranges::stable_sort(rules, std::greater(), &KeyRule::keys);
+    std::vector<Phrase> sentences;
+    for (const KeyRule& rule : std::span(rules).first(std::min(rules.size(), mostRules)))
+        sentences.push_back(ruleText(framework, rule));
+    return sentences;
+}
+
+} // namespace twinscope

@@ -1,0 +1,304 @@
+#include "engine/restore/RestoreFindings.h"
+
+#include "engine/graph/AttributeText.h"
+#include "engine/graph/OpIds.h"
+#include "engine/names/Listing.h"
+#include "engine/names/NameConventions.h"
+#include "engine/restore/KeyRules.h"
+
+namespace twinscope {
+namespace {
+
+using KeyChecks = std::vector<const KeyCheck*>;
+
+Phrase keyName(std::string_view key)
+{
+    return {key, SpanStyle::Name};
+}
+
+QString tensorText(DataType type, const std::optional<std::vector<std::int64_t>>& dims)
+{
+    std::vector<StoredDim> sizes;
+    for (const std::int64_t size : dims.value_or(std::vector<std::int64_t>()))
+        sizes.push_back({size});
+    const QString shape = storedShapeText({dims.has_value(), sizes});
+    return type == DataType::Unknown ? shape : toQString(nameOf(type)) + u' ' + shape;
+}
+
+class RestoreWriter {
+public:
+    RestoreWriter(const RestoreInputs& inputs, const RestoreReport& report)
+        : m_inputs(inputs)
+        , m_report(report)
+    {
+    }
+
+    Findings write(std::span<const std::string_view> unsavedKeys)
+    {
+        addRenamed(checksWhere([](const KeyCheck& check) { return !check.stored && check.proposed; }));
+        addCrossed(checksWhere([](const KeyCheck& check) { return check.stored && check.proposed; }));
+        addUntrained(
+            checksWhere([](const KeyCheck& check) { return check.status == KeyStatus::Crossed && !check.proposed; }));
+        addUndecided(checksWhere([](const KeyCheck& check) { return !check.candidates.empty(); }));
+        addAbsent(checksWhere(
+            [](const KeyCheck& check) { return !check.stored && !check.proposed && check.candidates.empty(); }));
+        addMismatched(checksWhere(
+            [](const KeyCheck& check) { return check.status == KeyStatus::Mismatched && !check.proposed; }));
+        addUnsaved(unsavedKeys);
+        addSuspicious(unusedOfKind(UnusedKind::Suspicious));
+        addHarmless(unusedOfKind(UnusedKind::Harmless));
+        addUnrestored();
+        return std::move(m_findings);
+    }
+
+private:
+    KeyChecks checksWhere(bool (*isWanted)(const KeyCheck&)) const
+    {
+        KeyChecks checks;
+        for (const KeyCheck& check : m_report.keys) {
+            if (isWanted(check))
+                checks.push_back(&check);
+        }
+        return checks;
+    }
+
+    std::vector<const CheckpointEntry*> unusedOfKind(UnusedKind kind) const
+    {
+        std::vector<const CheckpointEntry*> entries;
+        for (const UnusedKey& unused : m_report.unused) {
+            if (unused.kind == kind)
+                entries.push_back(unused.entry);
+        }
+        return entries;
+    }
+
+    std::vector<OpRef> variablesOf(const KeyCheck& check) const
+    {
+        std::vector<OpRef> targets;
+        for (const OpId variable : check.request.variables)
+            targets.push_back({m_inputs.side, variable});
+        return targets;
+    }
+
+    Phrase askedLink(const KeyCheck& check) const { return {check.request.key, SpanStyle::Name, variablesOf(check)}; }
+
+    Finding& addError(std::string_view kind, const KeyChecks& checks, const char* singular, const char* plural,
+                      const char* impact = "breaks restore")
+    {
+        Finding& finding = m_findings.emplace_back(
+            Finding{.kind = kind,
+                    .severity = Severity::Error,
+                    .mark = Mark::Problem,
+                    .headline = howMany(checks.size(), singular, plural),
+                    .impact = QStringLiteral("%1 · %2").arg(impact, howMany(checks.size(), "key"))});
+        for (const KeyCheck* check : checks)
+            concernOps(finding, check->request.variables, m_inputs.side);
+        return finding;
+    }
+
+    // The op that holds the name from which an average's stored key was made, if the graph has one.
+    Phrase takenNameStep(const KeyCheck& check) const
+    {
+        const std::optional<DerivedName> asked = splitDerivedName(check.request.key);
+        const std::optional<DerivedName> stored = splitDerivedName(check.proposed->key);
+        if (!asked || !stored || asked->kind != DerivedKind::MovingAverage ||
+            splitCounter(Framework::TensorFlow, asked->owner).stem !=
+                splitCounter(Framework::TensorFlow, stored->owner).stem)
+            return {};
+        const OpIds ids(m_inputs.graph);
+        const OpId holder = averagedOp(stored->owner, [&](std::string_view name) { return ids.named(name); });
+        if (holder == OpId::None || m_inputs.graph.op(holder).family == OpFamily::Variable)
+            return {};
+        return say("An average is named after its op, and in this graph another %1 took the name %2.",
+                   m_inputs.graph.op(holder).type->shownName(), opLink(m_inputs.graph, holder, m_inputs.side));
+    }
+
+    static const char* evidenceStep(const KeyChecks& checks)
+    {
+        const auto allRestOn = [&](KeyEvidence evidence) {
+            return std::ranges::all_of(checks, [&](const KeyCheck* check) { return check->evidence == evidence; });
+        };
+        if (allRestOn(KeyEvidence::TrainingGraph))
+            return "The training graph shows which key holds each value:";
+        if (allRestOn(KeyEvidence::VariableName))
+            return "One side goes by object paths and the other by names. Python's Saver falls back on the names that "
+                   "a checkpoint notes, but the graph's own restore op does not:";
+        return "Judging by scope, counter, order and shape, these keys probably hold the values:";
+    }
+
+    void addProposals(Finding& finding, const KeyChecks& checks) const
+    {
+        for (Phrase& rule : keyRules(m_inputs.graph.framework(), checks))
+            finding.steps.push_back(std::move(rule));
+        if (const Phrase taken = takenNameStep(*checks.front()); !taken.isEmpty())
+            finding.steps.push_back(taken);
+        finding.steps.emplace_back(evidenceStep(checks));
+        listItems(finding, checks, [&](const KeyCheck* check) {
+            return say("%1 <- %2", nameAgainst(check->request.key, check->proposed->key, variablesOf(*check)),
+                       nameAgainst(check->proposed->key, check->request.key));
+        });
+        finding.remedy = Remedy::MatchingCheckpoint;
+    }
+
+    void addRenamed(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding = addError("renamed-key", checks, "missing key is in the checkpoint under another name",
+                                    "missing keys are in the checkpoint under other names");
+        finding.mark = Mark::Renamed;
+        addProposals(finding, checks);
+    }
+
+    void addCrossed(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding = addError("crossed-key", checks, "key holds another variable's value",
+                                    "keys hold other variables' values", "wrong values");
+        finding.steps = {
+            "Where the shapes agree the restore gives no error, and the model computes with the wrong weights."};
+        addProposals(finding, checks);
+    }
+
+    void addUntrained(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding = addError("untrained-variable", checks, "variable would get a value that is not its own",
+                                    "variables would get values that are not their own", "wrong values");
+        finding.steps = {"The key is in the checkpoint and fits, but another layer had that name in training, and no "
+                         "key holds a value for this one:"};
+        listItems(finding, checks, [&](const KeyCheck* check) { return askedLink(*check); });
+        finding.advice = "Give the layer a name of its own, and initialize it instead of restoring it.";
+    }
+
+    void addUndecided(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding = addError("ambiguous-key", checks, "missing key has candidates, but none is sure",
+                                    "missing keys have candidates, but none is sure");
+        finding.steps = {"These unused keys have the right shape, and too little speaks for any one of them:"};
+        listItems(finding, checks, [&](const KeyCheck* check) {
+            return say("%1: %2", askedLink(*check),
+                       inlineList(check->candidates, [](const CheckpointEntry* entry) { return keyName(entry->key); }));
+        });
+        if (!m_inputs.trainedWith)
+            finding.advice = "The graph that saved the checkpoint can settle it.";
+    }
+
+    void addAbsent(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding =
+            addError("missing-key", checks, "key is not in the checkpoint", "keys are not in the checkpoint");
+        finding.steps = {"No other key was found to hold the value, so renaming cannot help:"};
+        listItems(finding, checks, [&](const KeyCheck* check) {
+            return say("%1 (%2)", askedLink(*check), tensorText(check->request.type, check->request.dims));
+        });
+        finding.advice = "If these variables are new, leave them out of the restore and initialize them.";
+    }
+
+    void addMismatched(const KeyChecks& checks)
+    {
+        if (checks.empty())
+            return;
+        Finding& finding = addError("mismatched-key", checks, "key has another shape or type in the checkpoint",
+                                    "keys have another shape or type in the checkpoint");
+        const bool isUnchecked = std::ranges::any_of(
+            finding.ops, [&](OpRef variable) { return m_inputs.graph.op(variable.op).type->name == "VarHandleOp"; });
+        finding.steps = {isUnchecked ? "A resource variable may take the saved shape without an error, and fail only "
+                                       "when it is used:"
+                                     : "The restore fails on each of them:"};
+        listItems(finding, checks, [&](const KeyCheck* check) {
+            return say("%1 is %2 in the graph and %3 in the checkpoint", askedLink(*check),
+                       tensorText(check->request.type, check->request.dims),
+                       tensorText(check->stored->type, check->stored->dims));
+        });
+        finding.advice = "Build these layers as they were trained, or leave them out of the restore.";
+    }
+
+    void addUnsaved(std::span<const std::string_view> keys)
+    {
+        if (keys.empty())
+            return;
+        Finding& finding = m_findings.emplace_back(
+            Finding{.kind = "other-training-graph",
+                    .severity = Severity::Warning,
+                    .headline = "The training graph may not be the one that saved this checkpoint",
+                    .steps = {say("It has %1 that the checkpoint lacks:", howMany(keys.size(), "key"))},
+                    .impact = howMany(keys.size(), "key")});
+        listItems(finding, keys, keyName);
+    }
+
+    void addUnused(Finding finding, const std::vector<const CheckpointEntry*>& entries)
+    {
+        if (entries.empty())
+            return;
+        finding.impact = howMany(entries.size(), "key");
+        listItems(finding, entries, [](const CheckpointEntry* entry) {
+            return say("%1 (%2)", keyName(entry->key), tensorText(entry->type, entry->dims));
+        });
+        m_findings.push_back(std::move(finding));
+    }
+
+    void addSuspicious(const std::vector<const CheckpointEntry*>& entries)
+    {
+        const bool hasCounter = std::ranges::any_of(entries, [&](const CheckpointEntry* entry) {
+            return withoutCounters(m_inputs.graph.framework(), entry->key) != entry->key;
+        });
+        const bool asksForNothing = m_report.keys.empty();
+        addUnused({.kind = "unused-key",
+                   .severity = Severity::Warning,
+                   .mark = Mark::OneSided,
+                   .headline = howMany(entries.size(), "trained value is not used", "trained values are not used"),
+                   .steps = {asksForNothing ? "The graph has no variables, as when it is frozen, so it asks for no key:"
+                                            : "They are no optimizer's state, yet the graph does not ask for them:"},
+                   .advice = hasCounter && !asksForNothing && !m_inputs.trainedWith
+                                 ? "A layer that only training had may have shifted the counters of later ones. The "
+                                   "graph that saved the checkpoint can show that."
+                                 : ""},
+                  entries);
+    }
+
+    void addHarmless(const std::vector<const CheckpointEntry*>& entries)
+    {
+        addUnused({.kind = "spare-key",
+                   .headline = howMany(entries.size(), "unused key is harmless", "unused keys are harmless"),
+                   .steps = {"They are optimizer slots, step counters or the other form of an averaged variable:"}},
+                  entries);
+    }
+
+    void addUnrestored()
+    {
+        std::vector<OpId> variables;
+        std::ranges::copy_if(m_inputs.graph.top().ops, std::back_inserter(variables), [&](OpId id) {
+            return m_inputs.graph.op(id).family == OpFamily::Variable && !m_report.checkOf(id);
+        });
+        if (variables.empty())
+            return;
+        Finding& finding = m_findings.emplace_back(
+            Finding{.kind = "unrestored-variable",
+                    .headline = howMany(variables.size(), "variable is not restored", "variables are not restored"),
+                    .steps = {"No restore op covers them, so they have to be initialized:"},
+                    .impact = howMany(variables.size(), "variable")});
+        concernOps(finding, variables, m_inputs.side);
+        listItems(finding, variables, [&](OpId id) { return opLink(m_inputs.graph, id, m_inputs.side); });
+    }
+
+    const RestoreInputs& m_inputs;
+    const RestoreReport& m_report;
+    Findings m_findings;
+};
+
+} // namespace
+
+Findings restoreFindings(const RestoreInputs& inputs, const RestoreReport& report,
+                         std::span<const std::string_view> unsavedKeys)
+{
+    return RestoreWriter(inputs, report).write(unsavedKeys);
+}
+
+} // namespace twinscope

@@ -1,0 +1,138 @@
+#include "engine/restore/RestoreReport.h"
+
+#include "engine/names/NameConventions.h"
+#include "engine/restore/KeyMatching.h"
+#include "engine/restore/RestoreFindings.h"
+
+namespace twinscope {
+namespace {
+
+Status checkFramework(const Graph& graph, const Checkpoint& checkpoint, const char* role)
+{
+    if (graph.framework() == checkpoint.framework())
+        return Done();
+    return Error{QStringLiteral("The %1 is from %2, but the checkpoint is from %3.")
+                     .arg(role, toQString(nameOf(graph.framework())), toQString(nameOf(checkpoint.framework()))),
+                 graph.framework() == Framework::Onnx ? "An ONNX model carries its own weights, and restores nothing."
+                                                      : "Give a graph and a checkpoint of one framework."};
+}
+
+std::vector<KeyCheck> lookedUp(std::vector<KeyRequest> requests, const EntriesByKey& stored)
+{
+    std::vector<KeyCheck> checks;
+    for (KeyRequest& request : requests) {
+        const CheckpointEntry* entry = stored.valueOr(request.key, nullptr);
+        const KeyStatus status = !entry                  ? KeyStatus::Missing
+                                 : fits(request, *entry) ? KeyStatus::Restores
+                                                         : KeyStatus::Mismatched;
+        checks.push_back({std::move(request), status, entry});
+    }
+    return checks;
+}
+
+std::vector<UnusedKey> unusedKeys(const RestoreReport& report, const EntriesByKey& stored)
+{
+    FlatMap<const CheckpointEntry*, bool> isAsked; // False for those that are only proposed.
+    FlatMap<std::string_view, bool> loadedAsAverage;
+    for (const KeyCheck& check : report.keys) {
+        isAsked[check.stored] = true;
+        isAsked.tryEmplace(check.proposed);
+        const CheckpointEntry* source = check.proposed ? check.proposed : check.stored;
+        const std::optional<DerivedName> derived = source ? splitDerivedName(source->key) : std::nullopt;
+        if (derived && derived->kind == DerivedKind::MovingAverage)
+            loadedAsAverage.tryEmplace(derived->owner);
+    }
+    const auto isHarmless = [&](std::string_view key) {
+        const std::optional<DerivedName> derived = splitDerivedName(key);
+        const bool isSpareForm =
+            derived && (derived->kind == DerivedKind::OptimizerSlot || stored.contains(derived->owner));
+        return isSpareForm || isTrainingState(key) || loadedAsAverage.contains(key) || key == objectGraphKey;
+    };
+
+    std::vector<UnusedKey> unused;
+    for (const CheckpointEntry& entry : report.checkpoint->entries) {
+        if (const bool* asked = isAsked.find(&entry); !asked)
+            unused.push_back({&entry, isHarmless(entry.key) ? UnusedKind::Harmless : UnusedKind::Suspicious});
+        else if (!*asked)
+            unused.push_back({&entry, UnusedKind::Proposed});
+    }
+    std::ranges::sort(unused, {}, [](const UnusedKey& key) -> std::string_view { return key.entry->key; });
+    return unused;
+}
+
+// A variable that several savers restore shows the key that has a problem.
+FlatMap<OpId, std::size_t> keysByVariable(std::span<const KeyCheck> checks)
+{
+    FlatMap<OpId, std::size_t> keys;
+    for (std::size_t at = 0; at < checks.size(); ++at) {
+        for (const OpId variable : checks[at].request.variables) {
+            if (std::size_t& shown = *keys.tryEmplace(variable, at).first; checks[shown].status == KeyStatus::Restores)
+                shown = at;
+        }
+    }
+    return keys;
+}
+
+} // namespace
+
+const KeyCheck* RestoreReport::checkOf(OpId variable) const
+{
+    const std::size_t* at = keyOfVariable.find(variable);
+    return at ? &keys[*at] : nullptr;
+}
+
+Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_token& stop)
+{
+    const Checkpoint& checkpoint = *inputs.checkpoint;
+    Status usable = checkFramework(inputs.graph, checkpoint, "graph");
+    if (usable && inputs.trainedWith)
+        usable = checkFramework(*inputs.trainedWith, checkpoint, "training graph");
+    if (!usable)
+        return usable.error();
+
+    EntriesByKey stored;
+    for (const CheckpointEntry& entry : checkpoint.entries)
+        stored.tryEmplace(entry.key, &entry);
+    RestoreReport report{inputs.checkpoint, lookedUp(keyRequests(inputs.graph, &inputs.shapes, stored), stored)};
+
+    KeyMatching matching(report.keys, checkpoint);
+    std::vector<KeyRequest> saved;
+    std::vector<std::string_view> unsavedKeys;
+    if (inputs.trainedWith) {
+        saved = keyRequests(*inputs.trainedWith, nullptr, stored);
+        matchByTrainingGraph(matching, inputs, saved);
+        for (const KeyRequest& request : saved) {
+            if (!stored.contains(request.key))
+                unsavedKeys.push_back(request.key);
+        }
+    }
+    matchByNames(matching, inputs.graph, !inputs.trainedWith, stop);
+
+    report.unused = unusedKeys(report, stored);
+    report.keyOfVariable = keysByVariable(report.keys);
+    report.findings = restoreFindings(inputs, report, unsavedKeys);
+    return report;
+}
+
+QString statusText(KeyStatus status)
+{
+    constexpr std::array<const char*, 4> texts = {"in the checkpoint", "key not found", "other shape or type",
+                                                  "another variable's value"};
+    return texts.at(static_cast<std::size_t>(status));
+}
+
+QString evidenceText(KeyEvidence evidence)
+{
+    constexpr std::array<const char*, 7> texts = {
+        "",
+        "its twin in the training graph",
+        "the variable's name, as the checkpoint notes it",
+        "the same name in another scope",
+        "the same place in the order of counters",
+        "the same pattern as other keys",
+        "the only one of its kind and shape",
+    };
+    return texts.at(static_cast<std::size_t>(evidence));
+}
+
+} // namespace twinscope
