@@ -12,12 +12,12 @@ struct ReasonWords {
 
 constexpr std::array<ReasonWords, 10> reasonWords = {{
     {"none", "The other graph has no such op"},
-    {"boundary", "Same op: the same input, output or parameter"},
+    {"boundary", "Same op: the same input or output of the model"},
     {"fingerprint", "Same op: no other in either graph is built like it"},
     {"same-inputs", "Same op: it reads the same inputs"},
     {"same-consumers", "Same op: it feeds the same op"},
-    {"neighbours", "Same op: the closest among those with the same neighbours"},
-    {"sequence", "Same op: the same place in a run of ops"},
+    {"across-gap", "Same op: the next that fits, past ops that only one graph has"},
+    {"place", "Same op: the same place in a run of layers"},
     {"name", "Same op: the same type and, renames aside, the same name"},
     {"order", "Same op: the same turn among ops that look alike"},
     {"role", "Another type of op in the same place"},

@@ -13,12 +13,12 @@ class Shapes;
 
 enum class MatchReason : std::uint8_t {
     None,
-    Boundary,      // The same input, output or parameter.
+    Boundary,      // The same input or output of the model.
     Fingerprint,   // No other op of either graph looks like it.
     SameInputs,    // It reads what its twin reads.
     SameConsumers, // It feeds what its twin feeds.
-    Neighbours,    // Several ops were possible, and it has the most in common with this one.
-    Sequence,      // Its place in a run of ops between two matches.
+    AcrossGap,     // The next op that fits, past some that only one graph has.
+    Place,         // Its place in a run of layers between two matches.
     Name,          // Its name, once the renames around it are allowed for.
     Order,         // Its turn among ops that nothing else tells apart.
     Role,          // Another type of op in the same place.

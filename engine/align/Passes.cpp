@@ -1,25 +1,83 @@
-#include "engine/align/Alignment.h"
-#include "engine/graph/OpIds.h"
+// The passes of an alignment, surest first. Each offers seeds, and matches then spread from them under its rules.
+#include "engine/align/Seeds.h"
+
+#include <future>
 
 namespace twinscope {
+namespace {
+
+struct Pass {
+    void (*seed)(Spreader&);
+    SpreadRules rules;
+};
+
+constexpr SpreadRules sureOnly = {Standard::Sure};
+constexpr SpreadRules acrossEdits = {.standard = Standard::Likely, .bridgesGaps = true};
+constexpr SpreadRules throughTies = {.standard = Standard::Likely, .bridgesGaps = true, .breaksTies = true};
+
+constexpr auto passes = std::to_array<Pass>({
+    {seedLandmarks, sureOnly},
+    {seedLayersByPlace, sureOnly},
+    {seedFingerprints, sureOnly},
+    {seedLayersByPlace, acrossEdits},
+    {seedBoundary, acrossEdits},
+    {seedBoundary, throughTies},
+    {seedNames, throughTies},
+    {seedReplacements, throughTies},
+});
+
+// Any two networks have some layers in common. Versions of one have much of the smaller one's forward pass.
+bool showsKinship(const Matching& matching)
+{
+    BySide<std::size_t> forwardOps;
+    for (const Side side : bothSides) {
+        for (const OpId id : matching.graph(side).ops())
+            forwardOps[side] += matching.stream(side, id) == Stream::Data ? 1 : 0;
+    }
+    std::size_t alike = 0;
+    for (const OpPair pair : matching.pairs()) {
+        const Traits& left = matching.traits(Side::Left, pair.left);
+        const Traits& right = matching.traits(Side::Right, pair.right);
+        const bool sameWeights = left.width != 0 && left.width == right.width;
+        const bool sameContext = left.above[2] == right.above[2] || left.below[2] == right.below[2];
+        if (matching.stream(Side::Left, pair.left) == Stream::Data &&
+            (left.name == right.name || (left.look == right.look && (sameWeights || sameContext))))
+            ++alike;
+    }
+    return alike * 4 >= std::min(forwardOps.left, forwardOps.right);
+}
+
+BySide<IdVector<OpId, Match>> noMatches(BySide<ShapedGraph> graphs)
+{
+    return {IdVector<OpId, Match>(graphs.left.graph->ops().size()),
+            IdVector<OpId, Match>(graphs.right.graph->ops().size())};
+}
+
+} // namespace
 
 Alignment alignGraphs(BySide<ShapedGraph> graphs, const std::stop_token& stop)
 {
-    const Graph& left = *graphs.left.graph;
-    const Graph& right = *graphs.right.graph;
-    BySide<IdVector<OpId, Match>> matches;
-    matches.left.resize(left.ops().size());
-    matches.right.resize(right.ops().size());
-    const OpIds rightIds(right);
-    for (const OpId id : left.top().ops) {
-        const OpId twin = rightIds.named(left.op(id).name);
-        if (stop.stop_requested() || twin == OpId::None || matches.right[twin].twin != OpId::None ||
-            left.op(id).type->name != right.op(twin).type->name)
-            continue;
-        matches.left[id] = {twin, MatchReason::Name};
-        matches.right[twin] = {id, MatchReason::Name};
+    if (graphs.left.graph->framework() != graphs.right.graph->framework())
+        return Alignment(noMatches(graphs));
+    std::future<TraitGraph> pending = std::async(std::launch::async, [&] { return TraitGraph(graphs.right, stop); });
+    const TraitGraph left(graphs.left, stop);
+    const TraitGraph right = pending.get();
+
+    // The passes see the two graphs in an order of their own, so that swapping the files mirrors the answer exactly.
+    const bool isSwapped = right.digest < left.digest;
+    Matching matching(isSwapped ? right : left, isSwapped ? left : right);
+    for (const Pass& pass : passes) {
+        const std::size_t possible = std::min(left.traits.size(), right.traits.size());
+        if (stop.stop_requested() || matching.pairs().size() == possible)
+            break;
+        Spreader spreader(matching, pass.rules, stop);
+        pass.seed(spreader);
+        spreader.run();
     }
-    return Alignment(std::move(matches));
+    if (!showsKinship(matching))
+        return Alignment(noMatches(graphs));
+    const BySide<IdVector<OpId, Match>>& matches = matching.matches();
+    return Alignment({matches[isSwapped ? Side::Right : Side::Left], matches[isSwapped ? Side::Left : Side::Right]});
 }
 
 } // namespace twinscope

@@ -1,80 +1,145 @@
 #include "engine/diff/Comparison.h"
 
+#include "engine/diff/wording/Draft.h"
+#include "engine/diff/wording/FindingList.h"
+
+#include <QStringList>
+
 namespace twinscope {
+namespace {
+
+ComparisonCounts countsOf(const Analysis& analysis)
+{
+    ComparisonCounts counts{.matched = analysis.pair.alignment().pairCount()};
+    for (const Side side : bothSides)
+        counts.only[side] = analysis.pair.graph(side).ops().size() - counts.matched;
+    for (const OpChanges flags : analysis.changes.flags) {
+        counts.renamed += flags.renamed ? 1 : 0;
+        counts.changed += flags.isChanged() ? 1 : 0;
+    }
+    return counts;
+}
+
+BySide<IdVector<OpId, std::uint32_t>> indexFindings(const AlignedPair& pair, const Findings& findings)
+{
+    BySide<IdVector<OpId, std::uint32_t>> positions;
+    for (const Side side : bothSides)
+        positions[side].resize(pair.graph(side).ops().size(), noId);
+    for (std::uint32_t at = findings.size(); at-- > 0;) {
+        for (const OpRef op : findings[at].ops) {
+            positions[op.side][op.op] = at;
+            if (const OpRef twin = pair.alignment().twinRef(op); twin.isValid())
+                positions[twin.side][twin.op] = at;
+        }
+    }
+    return positions;
+}
+
+} // namespace
 
 struct Comparison::Parts {
-    BySide<ComparedGraph> graphs;
-    Alignment alignment;
+    Parts(BySide<ComparedGraph> graphs, const std::stop_token& stop)
+        : analysis(std::move(graphs), stop)
+    {
+        if (stop.stop_requested())
+            return;
+        counts = countsOf(analysis);
+        findings = listFindings(analysis, Detail::Short);
+        findingByOp = indexFindings(analysis.pair, findings);
+    }
+
+    Analysis analysis;
     ComparisonCounts counts;
     Findings findings;
+    BySide<IdVector<OpId, std::uint32_t>> findingByOp;
 };
 
 Comparison::Comparison(BySide<ComparedGraph> graphs, const std::stop_token& stop)
+    : m_parts(std::make_unique<const Parts>(std::move(graphs), stop))
 {
-    auto parts = std::make_unique<Parts>();
-    parts->alignment = alignGraphs(
-        {{graphs.left.graph.get(), graphs.left.shapes.get()}, {graphs.right.graph.get(), graphs.right.shapes.get()}},
-        stop);
-    parts->counts.matched = parts->alignment.pairCount();
-    for (const Side side : bothSides)
-        parts->counts.only[side] = graphs[side].graph->ops().size() - parts->counts.matched;
-    parts->graphs = std::move(graphs);
-    m_parts = std::move(parts);
 }
 
 Comparison::~Comparison() = default;
 
 const ComparedGraph& Comparison::side(Side side) const
 {
-    return m_parts->graphs[side];
+    return m_parts->analysis.pair.side(side);
 }
+
 const Alignment& Comparison::alignment() const
 {
-    return m_parts->alignment;
+    return m_parts->analysis.pair.alignment();
 }
+
 bool Comparison::areUnrelated() const
 {
-    return alignment().pairCount() == 0;
+    return m_parts->analysis.areUnrelated();
 }
+
 OpChanges Comparison::changes(OpRef op) const
 {
-    return {.oneSided = !alignment().isMatched(op)};
+    const OpId left = m_parts->analysis.pair.leftOf(op);
+    return left == OpId::None ? OpChanges{.oneSided = true} : m_parts->analysis.changes.flags[left];
 }
-NameCause Comparison::cause(OpRef) const
+
+NameCause Comparison::cause(OpRef op) const
 {
-    return {};
+    const OpId left = m_parts->analysis.pair.leftOf(op);
+    return left == OpId::None ? NameCause{} : m_parts->analysis.names.causes[left];
 }
-std::vector<std::string_view> Comparison::changedAttributes(OpRef) const
+
+std::vector<std::string_view> Comparison::changedAttributes(OpRef op) const
 {
-    return {};
+    const AlignedPair& pair = m_parts->analysis.pair;
+    return pair.isMatched(op) ? differingAttributes(pair, pair.leftOf(op)) : std::vector<std::string_view>();
 }
-std::vector<Phrase> Comparison::explain(OpRef) const
+
+std::vector<Phrase> Comparison::explain(OpRef op) const
 {
-    return {};
+    const Analysis& analysis = m_parts->analysis;
+    if (areUnrelated())
+        return {};
+    return changes(op).renamed ? explainRename(analysis, analysis.pair.leftOf(op)) : explainExtra(analysis, op);
 }
-std::optional<std::size_t> Comparison::findingOf(OpRef) const
+
+std::optional<std::size_t> Comparison::findingOf(OpRef op) const
 {
-    return {};
+    const std::uint32_t position = m_parts->findingByOp[op.side][op.op];
+    return position == noId ? std::nullopt : std::optional<std::size_t>(position);
 }
+
 const Findings& Comparison::findings() const
 {
     return m_parts->findings;
 }
+
 Findings Comparison::allFindings() const
 {
-    return m_parts->findings;
+    return listFindings(m_parts->analysis, Detail::Full);
 }
+
 const ComparisonCounts& Comparison::counts() const
 {
     return m_parts->counts;
 }
+
 QString Comparison::summary() const
 {
-    return groupedNumber(counts().matched) + " matched";
+    const auto number = [](std::size_t count) { return groupedNumber(static_cast<std::int64_t>(count)); };
+    QStringList parts = {number(counts().matched) + " matched", number(counts().renamed) + " renamed"};
+    if (counts().changed > 0)
+        parts << number(counts().changed) + " changed";
+    for (const Side each : bothSides)
+        parts << number(counts().only[each]) + " only in " + displayText(side(each).name);
+    return parts.join(" · ");
 }
 
 ComparisonPtr compareGraphs(BySide<ComparedGraph> graphs, const std::stop_token& stop)
 {
+    if (graphs.left.name == graphs.right.name) {
+        graphs.left.name += " (left)";
+        graphs.right.name += " (right)";
+    }
     auto comparison = std::make_shared<const Comparison>(std::move(graphs), stop);
     return stop.stop_requested() ? nullptr : comparison;
 }

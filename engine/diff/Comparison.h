@@ -9,7 +9,7 @@
 namespace twinscope {
 
 struct ComparedGraph {
-    QString name; // What findings call the file. The two should differ.
+    QString name; // What findings call the file. Equal names get "(left)" and "(right)".
     GraphPtr graph;
     std::shared_ptr<const Shapes> shapes;
 };
@@ -35,7 +35,7 @@ public:
     // Twins give the same answers.
     OpChanges changes(OpRef op) const;
     NameCause cause(OpRef op) const;
-    // The attributes whose values differ, with defaults filled in. Names inside values follow the renames.
+    // The attributes whose values differ, with defaults filled in. Those that only repeat a name do not count.
     std::vector<std::string_view> changedAttributes(OpRef op) const;
     // Why the op's name differs or why it has no twin, from the first cause on. Empty if there is nothing to say.
     std::vector<Phrase> explain(OpRef op) const;

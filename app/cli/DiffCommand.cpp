@@ -1,0 +1,97 @@
+// twinscope diff: which op is which in two graphs, what differs, and why.
+#include "app/cli/ComparisonJson.h"
+#include "app/cli/ModelLoading.h"
+#include "engine/shapes/Shapes.h"
+
+#include <QJsonObject>
+
+#include <future>
+
+namespace twinscope {
+namespace {
+
+// A terminal shows a few items of each finding, so that a training graph against its serving graph fits a screen.
+constexpr std::size_t diffItemsShown = 3;
+
+Findings withFewItems(Findings findings)
+{
+    for (Finding& finding : findings) {
+        if (finding.kind != "more" && finding.items.size() + finding.itemsLeftOut > diffItemsShown + 1) {
+            finding.itemsLeftOut += finding.items.size() - diffItemsShown;
+            finding.items.resize(diffItemsShown);
+        }
+    }
+    return findings;
+}
+
+ComparedGraph withShapes(const ModelFile& file, const ModelFile& other)
+{
+    const bool isOtherGraphOfFile = file.name == other.name && file.chosen != other.chosen;
+    const QString choice =
+        isOtherGraphOfFile ? file.choices[file.chosen].tags.value(0, QString::number(file.chosen)) : QString();
+    return {isOtherGraphOfFile ? file.name + '[' + choice + ']' : file.name, file.graph, inferShapes(file.graph)};
+}
+
+ComparisonPtr compareFiles(const ModelFile& left, const ModelFile& right)
+{
+    std::future<ComparedGraph> second = std::async(std::launch::async, [&] { return withShapes(right, left); });
+    return compareGraphs({withShapes(left, right), second.get()});
+}
+
+class DiffCommand final : public Command {
+public:
+    void declare(Syntax& syntax) override
+    {
+        syntax.positional("LEFT", m_paths.left, "The first graph, such as the older or the training one");
+        syntax.positional("RIGHT", m_paths.right, "The second graph");
+        m_loader.declare(syntax);
+        syntax.flag("--all", m_all, "List every finding and every op in it");
+        syntax.flag("--json", m_json, "Print JSON, with every pair of ops");
+    }
+
+    ExitCode run(Console& console) override
+    {
+        const Result<std::vector<ModelFile>> files = m_loader.loadGraphs({m_paths.left, m_paths.right}, console);
+        if (!files)
+            return console.fail(files.error());
+        const ComparisonPtr comparison = compareFiles(files->front(), files->back());
+        const Findings findings = m_all ? comparison->allFindings() : comparison->findings();
+        if (m_json) {
+            console.json(comparisonJson(*comparison, findings));
+        } else {
+            console.findings(m_all ? findings : withFewItems(findings), m_all);
+            console.line(findings.empty() ? say("No differences in %1.",
+                                                counted(static_cast<std::int64_t>(comparison->counts().matched), "op"))
+                                          : comparison->summary());
+            adviseOn(findings, console);
+        }
+        return findings.empty() ? ExitCode::Clean : ExitCode::Reported;
+    }
+
+private:
+    void adviseOn(const Findings& findings, Console& console) const
+    {
+        const auto calledFor = [&](Remedy remedy) {
+            return std::ranges::find(findings, remedy, &Finding::remedy) != findings.end();
+        };
+        const auto command = [](const QString& text) { return Phrase("twinscope " + text, SpanStyle::Command); };
+        if (calledFor(Remedy::MatchingCheckpoint))
+            console.line(
+                say("To make a checkpoint fit: %1",
+                    command("restore " + m_paths.right + " CKPT --trained-with " + m_paths.left + " --write OUT")));
+        else if (calledFor(Remedy::StableNames))
+            console.line(say("To give both the same names: %1",
+                             command("diff " + m_paths.left + ' ' + m_paths.right + " --write OUT")));
+    }
+
+    ModelLoader m_loader;
+    BySide<QString> m_paths;
+    bool m_all = false;
+    bool m_json = false;
+};
+
+const bool registeredDiff =
+    registerCommand<DiffCommand>("diff", "Say which op is which in two graphs, and why they differ", 4);
+
+} // namespace
+} // namespace twinscope

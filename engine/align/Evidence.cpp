@@ -1,0 +1,169 @@
+#include "engine/align/Evidence.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+// Only so many of an op's links are looked at, so that one with 50,000 costs no more than others.
+constexpr std::size_t linksSampled = 24;
+
+namespace points {
+constexpr int firstNeighbour = 6;
+constexpr int furtherNeighbour = 3;
+constexpr int conflict = -6;
+constexpr int otherStream = -6;
+constexpr int weightValues = 8;
+constexpr int look = 5;
+constexpr int trait = 2;
+constexpr int hint = 1;
+} // namespace points
+
+std::span<const Link> sampleOf(std::span<const Link> links)
+{
+    return links.first(std::min(links.size(), linksSampled));
+}
+
+bool isLinked(const Flow& flow, OpId op, Direction direction, OpId neighbour)
+{
+    const std::span<const Link> forth = flow.links(op, direction);
+    const std::span<const Link> back =
+        flow.links(neighbour, direction == Direction::Up ? Direction::Down : Direction::Up);
+    const bool fromOp = forth.size() <= back.size();
+    const std::span<const Link> links = sampleOf(fromOp ? forth : back);
+    return std::ranges::find(links, fromOp ? neighbour : op, &Link::op) != links.end();
+}
+
+// As one side sees it: `conflicts` counts the neighbours whose twins are no neighbours of the other op.
+Agreement agreementFrom(const Matching& matching, OpPair pair, Side side, Direction direction)
+{
+    const Flow& flow = matching.flow(side);
+    const Stream own = flow.stream(pair[side]);
+    Agreement agreement;
+    for (const Link& link : sampleOf(flow.links(pair[side], direction))) {
+        const Stream stream = flow.stream(link.op);
+        // Exporters merge, copy and fold arguments freely, so those say little about the ops that use them.
+        if (stream == Stream::Argument && own != Stream::Argument)
+            continue;
+        const OpId twin = matching.twin(side, link.op);
+        if (twin != OpId::None && isLinked(matching.flow(opposite(side)), pair[opposite(side)], direction, twin)) {
+            ++agreement.shared;
+            agreement.anchoring += own == Stream::Upkeep && stream != Stream::Upkeep ? 1 : 0;
+        } else if (!link.isControl()) {
+            ++agreement.open;
+            agreement.conflicts += twin != OpId::None ? 1 : 0;
+        }
+    }
+    return agreement;
+}
+
+Agreement agreementOf(const Matching& matching, OpPair pair, Direction direction)
+{
+    const Agreement left = agreementFrom(matching, pair, Side::Left, direction);
+    const Agreement right = agreementFrom(matching, pair, Side::Right, direction);
+    const Sight& leftSight = matching.traits(Side::Left, pair.left).sight(direction);
+    const Sight& rightSight = matching.traits(Side::Right, pair.right).sight(direction);
+    return {.shared = std::max(left.shared, right.shared),
+            .anchoring = std::min(left.anchoring, right.anchoring),
+            .open = std::max(left.open, right.open),
+            .conflicts = std::min(left.conflicts, right.conflicts),
+            .sight = static_cast<int>(std::ranges::mismatch(leftSight, rightSight).in1 - leftSight.begin())};
+}
+
+int scoreOf(const Agreement& agreement)
+{
+    const int further = std::clamp(agreement.shared - 1, 0, 2) + std::min(agreement.anchoring, 2);
+    return (agreement.shared > 0 ? points::firstNeighbour : 0) + further * points::furtherNeighbour +
+           std::min(agreement.conflicts, 2) * points::conflict + agreement.sight * points::hint;
+}
+
+int scoreOf(const Traits& left, const Traits& right)
+{
+    const auto worth = [&](std::uint32_t Traits::*trait, int value) { return left.*trait == right.*trait ? value : 0; };
+    return worth(&Traits::look, points::look) + worth(&Traits::values, left.values != 0 ? points::weightValues : 0) +
+           worth(&Traits::width, points::trait) + worth(&Traits::layer, points::trait) +
+           worth(&Traits::operands, points::trait) + worth(&Traits::result, points::hint) +
+           worth(&Traits::path, points::trait) + worth(&Traits::label, points::trait) +
+           worth(&Traits::folder, points::hint);
+}
+
+bool isSure(const Evidence& evidence, MatchReason reason)
+{
+    if (!evidence.sameLook || !evidence.sameWidth || !evidence.sameLayer ||
+        evidence.streams.left != evidence.streams.right || evidence.above.conflicts + evidence.below.conflicts > 0)
+        return false;
+    switch (evidence.streams.left) {
+    case Stream::Argument:
+        return evidence.below.shared > 0;
+    case Stream::Weight:
+        return evidence.below.shared > 0 || reason == MatchReason::Fingerprint;
+    case Stream::Data:
+        return true;
+    case Stream::Upkeep:
+        return evidence.above.shared > 0 && evidence.above.open == 0 && !evidence.namesClash;
+    }
+    return false;
+}
+
+// An argument is made for the op that it feeds. Two reads of one tensor's shape are not the same op for that alone.
+bool isLikelyArgument(const Evidence& evidence)
+{
+    if (evidence.below.shared > 0)
+        return true;
+    return evidence.sameLook && !evidence.namesClash && evidence.below.conflicts == 0 && evidence.below.sight >= 2 &&
+           evidence.above.open == 0;
+}
+
+bool isLikely(const Evidence& evidence)
+{
+    const Agreement& above = evidence.above;
+    const Agreement& below = evidence.below;
+    if (evidence.streams.left == Stream::Argument || evidence.streams.right == Stream::Argument)
+        return isLikelyArgument(evidence);
+    if (above.shared > 0 && below.shared > 0)
+        return true;
+    if (above.shared + below.shared == 0)
+        return evidence.sameLook && !evidence.namesClash && above.conflicts + below.conflicts == 0 &&
+               (evidence.namesAgree || evidence.sameWidth || above.sight + below.sight > 0);
+    const int farSight = above.shared > 0 ? below.sight : above.sight;
+    if (evidence.namesClash)
+        return evidence.sameLook && farSight > 0 && above.conflicts == 0;
+    return evidence.sameLook || evidence.namesAgree || farSight > 0;
+}
+
+} // namespace
+
+Evidence weigh(const Matching& matching, const Candidate& candidate)
+{
+    const OpPair pair = candidate.ops;
+    const Traits& left = matching.traits(Side::Left, pair.left);
+    const Traits& right = matching.traits(Side::Right, pair.right);
+    Evidence evidence{.above = agreementOf(matching, pair, Direction::Up),
+                      .below = agreementOf(matching, pair, Direction::Down),
+                      .streams = {matching.stream(Side::Left, pair.left), matching.stream(Side::Right, pair.right)},
+                      .sameLook = left.look == right.look,
+                      .sameWidth = left.width == right.width,
+                      .sameLayer = left.layer == right.layer,
+                      .namesAgree = matching.namesAgree(pair),
+                      .sameName = left.name != 0 && left.name == right.name};
+    evidence.namesClash = !evidence.namesAgree && matching.trustsNames();
+    // The link that led here may lie outside the sample.
+    if (candidate.reason == MatchReason::SameConsumers)
+        evidence.below.shared = std::max(evidence.below.shared, 1);
+    evidence.score = candidate.bonus + scoreOf(evidence.above) + scoreOf(evidence.below) + scoreOf(left, right) +
+                     (matching.shareScope(pair) ? points::trait : 0) +
+                     (evidence.streams.left != evidence.streams.right ? points::otherStream : 0);
+    return evidence;
+}
+
+bool meets(Standard standard, const Evidence& evidence, MatchReason reason)
+{
+    // Any two inputs look alike, and so do the last ops of any two classifiers.
+    if (reason == MatchReason::Boundary && !evidence.namesAgree && evidence.above.sight + evidence.below.sight < 6)
+        return false;
+    if (reason == MatchReason::Place)
+        return evidence.above.conflicts + evidence.below.conflicts == 0;
+    return isSure(evidence, reason) || (standard == Standard::Likely && isLikely(evidence));
+}
+
+} // namespace twinscope

@@ -1,0 +1,44 @@
+// What speaks for and against two ops being the same, and how much of it a match needs.
+#pragma once
+
+#include "engine/align/Matching.h"
+
+namespace twinscope {
+
+struct Candidate {
+    OpPair ops;
+    MatchReason reason = MatchReason::None; // How it was come upon.
+    int bonus = 0;                          // What that way of finding it adds to its score.
+};
+
+// How the neighbours of two ops compare, in one direction.
+struct Agreement {
+    int shared = 0;    // Twins.
+    int anchoring = 0; // Those of them that are the forward ops or the weights which a gradient or an update is for.
+    int open = 0;      // Not known to be twins.
+    int conflicts = 0; // Matched on both sides, but with other ops.
+    int sight = 0;     // At how many of sightRadii the surroundings look the same.
+};
+
+struct Evidence {
+    Agreement above;
+    Agreement below;
+    BySide<Stream> streams;
+    bool sameLook = false;
+    bool sameWidth = false;
+    bool sameLayer = false;
+    bool namesAgree = false;
+    bool namesClash = false; // They disagree where names otherwise agree.
+    bool sameName = false;   // Counters shift, so this is no part of the score.
+    int score = 0;
+};
+
+enum class Standard : std::uint8_t {
+    Sure,   // The ops and their layers are alike, and nothing speaks against it.
+    Likely, // Some of it differs, but no more than an edit explains.
+};
+
+Evidence weigh(const Matching& matching, const Candidate& candidate);
+bool meets(Standard standard, const Evidence& evidence, MatchReason reason);
+
+} // namespace twinscope

@@ -1,0 +1,59 @@
+// A graph as links between ops, across the borders of calls too, and what flows along them.
+#pragma once
+
+#include "engine/graph/Graph.h"
+
+#include <array>
+
+namespace twinscope {
+
+// What an op's result is made from. An op belongs to the last of these that reaches it.
+enum class Stream : std::uint8_t {
+    Argument, // Small constants, and sizes that are read at run time.
+    Weight,
+    Data,   // The model's inputs: the forward pass.
+    Upkeep, // Losses, gradients, updates, savers and summaries.
+};
+
+enum class Direction : std::uint8_t { Up, Down }; // Towards producers, or towards consumers.
+inline constexpr std::array<Direction, 2> bothDirections = {Direction::Up, Direction::Down};
+
+struct Link {
+    static constexpr std::uint32_t anySlot = noId - 1;
+    static constexpr std::uint32_t controlSlot = noId;
+
+    OpId op = OpId::None;   // At the far end.
+    std::uint32_t slot = 0; // Which input of the consumer.
+    std::uint32_t port = 0; // Which output of the producer.
+
+    bool isControl() const { return slot == controlSlot; }
+};
+
+// A parameter is linked to its argument, and a call to the results of its bodies.
+class Flow {
+public:
+    explicit Flow(const Graph& graph);
+
+    std::span<const Link> producers(OpId op) const { return m_producers[op]; }
+    std::span<const Link> consumers(OpId op) const { return m_consumers[op]; }
+    std::span<const Link> links(OpId op, Direction direction) const
+    {
+        return direction == Direction::Up ? producers(op) : consumers(op);
+    }
+    Stream stream(OpId op) const { return m_streams[op]; }
+    // All ops, producers first.
+    std::span<const OpId> order() const { return m_order; }
+    // Whether the op starts or ends the forward pass: no op of it lies further in this direction.
+    bool isEnd(OpId op, Direction direction) const;
+
+private:
+    void appendInOrder(const Graph& graph, BodyId body);
+    Stream streamOf(const Op& op, OpId id) const;
+
+    Groups<OpId, Link> m_producers;
+    Groups<OpId, Link> m_consumers;
+    std::vector<OpId> m_order;
+    IdVector<OpId, Stream> m_streams;
+};
+
+} // namespace twinscope

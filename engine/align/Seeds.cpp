@@ -1,0 +1,157 @@
+#include "engine/align/Seeds.h"
+
+#include "engine/align/UniquePairs.h"
+#include "engine/names/NameConventions.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+constexpr int landmarkBonus = 8;
+
+std::uint64_t fingerprintOf(const Traits& traits, std::size_t level)
+{
+    return hashMix(hashMix(traits.look, traits.width), hashMix(traits.above[level], traits.below[level]));
+}
+
+bool carriesWeights(const Op& op)
+{
+    return op.family == OpFamily::Variable || startsLayer(op);
+}
+
+template <typename IsMember>
+void offerBestAmong(Spreader& spreader, const IsMember& isMember)
+{
+    const Matching& matching = spreader.matching();
+    BySide<std::vector<Spreader::Member>> members;
+    for (const Side side : bothSides) {
+        for (const OpId id : matching.graph(side).top().ops) {
+            if (matching.isFree(side, id) && isMember(matching.flow(side), id))
+                members[side].push_back({id});
+        }
+    }
+    spreader.offerBestOf({members.left, members.right}, MatchReason::Boundary);
+}
+
+// The free producer in each ordered slot of a matched op, where both twins have one.
+template <typename Visit>
+void forEachFreeProducerPair(const Matching& matching, OpPair pair, const Visit& visit)
+{
+    const Op& left = matching.op(Side::Left, pair.left);
+    const Op& right = matching.op(Side::Right, pair.right);
+    if (left.inputs.size() != right.inputs.size())
+        return;
+    for (std::size_t slot = 0; slot < left.inputs.size(); ++slot) {
+        const OpPair producers = {matching.graph(Side::Left).producer(left.inputs[slot]),
+                                  matching.graph(Side::Right).producer(right.inputs[slot])};
+        if (producers.left != OpId::None && producers.right != OpId::None && matching.areFree(producers))
+            visit(producers);
+    }
+}
+
+bool readSameData(const Evidence& evidence)
+{
+    return evidence.above.shared > 0 && evidence.above.open == 0 && evidence.streams.left == evidence.streams.right &&
+           evidence.streams.left != Stream::Argument;
+}
+
+} // namespace
+
+void seedBoundary(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    // Callers feed inputs by name, so a name that somebody chose settles it.
+    const auto chosenInputName = [&](Side side, OpId id) -> std::uint64_t {
+        const Op& op = matching.op(side, id);
+        const bool isChosen = op.family == OpFamily::Input && op.body == BodyId::Top && op.label != op.type->name &&
+                              !splitCounter(matching.graph(side).framework(), op.name).counter;
+        return isChosen ? matching.traits(side, id).name : noKey;
+    };
+    for (const OpPair pair : uniquePairs(matching, chosenInputName))
+        spreader.impose(pair, MatchReason::Boundary);
+    for (const Direction direction : bothDirections)
+        offerBestAmong(spreader, [direction](const Flow& flow, OpId id) { return flow.isEnd(id, direction); });
+}
+
+void seedLandmarks(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    const auto weightValues = [&](Side side, OpId id) -> std::uint64_t {
+        return matching.op(side, id).family == OpFamily::Constant ? matching.traits(side, id).values : noKey;
+    };
+    const auto nameWithoutNumbers = [&](Side side, OpId id) -> std::uint64_t {
+        const Traits& traits = matching.traits(side, id);
+        return carriesWeights(matching.op(side, id)) && traits.name != 0 ? hashMix(traits.path, traits.kind) : noKey;
+    };
+    for (const auto& pairs : {uniquePairs(matching, weightValues), uniquePairs(matching, nameWithoutNumbers)}) {
+        for (const OpPair pair : pairs)
+            spreader.offer({pair, MatchReason::Fingerprint, landmarkBonus});
+    }
+    seedBoundary(spreader);
+}
+
+void seedFingerprints(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    for (const std::size_t level : {sightRadii.size() - 1, std::size_t{1}}) {
+        const auto fingerprint = [&](Side side, OpId id) {
+            return matching.stream(side, id) == Stream::Data ? fingerprintOf(matching.traits(side, id), level) : noKey;
+        };
+        for (const OpPair pair : uniquePairs(matching, fingerprint))
+            spreader.offer({pair, MatchReason::Fingerprint});
+    }
+}
+
+void seedNames(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    // A common op needs the same surroundings as well, since counters hand its name to whichever comes first.
+    const auto likeness = [&](Side side, OpId id) -> std::uint64_t {
+        const Traits& traits = matching.traits(side, id);
+        return carriesWeights(matching.op(side, id)) ? traits.kind : fingerprintOf(traits, 1);
+    };
+    const auto nameInTwinScope = [&](Side side, OpId id) {
+        const Op& op = matching.op(side, id);
+        const ScopeId scope = side == Side::Left ? op.scope : matching.twinScope(side, op.scope);
+        return scope == ScopeId::None || op.name.empty()
+                   ? noKey
+                   : hashMix(hashMix(indexOf(scope), hashText(op.label)), likeness(side, id));
+    };
+    const auto wholeName = [&](Side side, OpId id) {
+        const std::uint64_t name = matching.traits(side, id).name;
+        return name == 0 ? noKey : hashMix(name, likeness(side, id));
+    };
+    for (const auto& pairs : {uniquePairs(matching, nameInTwinScope), uniquePairs(matching, wholeName)}) {
+        for (const OpPair pair : pairs)
+            spreader.offer({pair, MatchReason::Name});
+    }
+}
+
+void seedReplacements(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    const auto replaceIfFitting = [&](OpPair pair, bool feedTheSame) {
+        const Evidence evidence = weigh(matching, {pair});
+        const bool keepsName = evidence.namesAgree && matching.traits(Side::Left, pair.left).name != 0;
+        if (matching.traits(Side::Left, pair.left).kind != matching.traits(Side::Right, pair.right).kind &&
+            (readSameData(evidence) || (feedTheSame && keepsName)))
+            spreader.impose(pair, MatchReason::Role);
+    };
+    for (std::size_t at = 0, count = matching.pairs().size(); at < count; ++at)
+        forEachFreeProducerPair(matching, matching.pairs()[at], [&](OpPair pair) { replaceIfFitting(pair, true); });
+
+    const auto sourceOfLastOp = [&](Side side, OpId id) {
+        const Flow& flow = matching.flow(side);
+        if (!flow.isEnd(id, Direction::Down) || flow.producers(id).empty())
+            return noKey;
+        const OpId source = flow.producers(id).front().op;
+        return hashMix(0, indexOf(side == Side::Left ? source : matching.twin(side, source)));
+    };
+    for (const OpPair pair : uniquePairs(matching, sourceOfLastOp)) {
+        if (matching.op(Side::Left, pair.left).family == matching.op(Side::Right, pair.right).family)
+            replaceIfFitting(pair, false);
+    }
+}
+
+} // namespace twinscope

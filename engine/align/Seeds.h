@@ -1,0 +1,21 @@
+// The ways of finding ops to match that do not start from a matched neighbour. Each has one idea.
+#pragma once
+
+#include "engine/align/Spreader.h"
+
+namespace twinscope {
+
+// The model's inputs and outputs.
+void seedBoundary(Spreader& spreader);
+// Weights whose values, and layers whose names, occur once in each graph.
+void seedLandmarks(Spreader& spreader);
+// Layers at the same place in stretches of equal length between two matches.
+void seedLayersByPlace(Spreader& spreader);
+// Ops whose surroundings occur once in each graph.
+void seedFingerprints(Spreader& spreader);
+// Leftovers with the same name, or the same name in scopes that are twins.
+void seedNames(Spreader& spreader);
+// Ops of different types that stand in the same place.
+void seedReplacements(Spreader& spreader);
+
+} // namespace twinscope

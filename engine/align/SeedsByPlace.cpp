@@ -1,0 +1,100 @@
+// Counts the layers between matches. Where both sides have as many, a layer that differs was edited, not inserted.
+#include "engine/align/Seeds.h"
+#include "engine/align/UniquePairs.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+constexpr int samePlaceBonus = 6;
+
+// The longest way from an op to a match, counted in layers.
+struct Bearing {
+    bool isAnchored = false;
+    std::uint32_t distance = 0;
+    OpId anchor = OpId::None; // The match's left op.
+
+    auto operator<=>(const Bearing&) const = default;
+};
+
+struct Place {
+    std::uint64_t gap = noKey; // The matches above and below. noKey for an op that is no unmatched layer.
+    std::uint64_t spot = noKey;
+};
+
+IdVector<OpId, Bearing> bearingsOf(const Matching& matching, Side side, Direction direction)
+{
+    const Flow& flow = matching.flow(side);
+    const std::span<const OpId> order = flow.order();
+    IdVector<OpId, Bearing> bearings(order.size());
+    for (std::size_t step = 0; step < order.size(); ++step) {
+        const OpId id = order[direction == Direction::Up ? step : order.size() - 1 - step];
+        if (flow.stream(id) != Stream::Data)
+            continue;
+        if (!matching.isFree(side, id)) {
+            bearings[id] = {true, 0, side == Side::Left ? id : matching.twin(side, id)};
+            continue;
+        }
+        for (const Link& link : flow.links(id, direction)) {
+            if (!link.isControl())
+                bearings[id] = std::max(bearings[id], bearings[link.op]);
+        }
+        bearings[id].distance += startsLayer(matching.op(side, id)) ? 1 : 0;
+    }
+    return bearings;
+}
+
+IdVector<OpId, Place> placesOf(const Matching& matching, Side side)
+{
+    const IdVector<OpId, Bearing> above = bearingsOf(matching, side, Direction::Up);
+    const IdVector<OpId, Bearing> below = bearingsOf(matching, side, Direction::Down);
+    IdVector<OpId, Place> places(above.size());
+    for (const OpId id : matching.graph(side).ops()) {
+        if (!matching.isFree(side, id) || matching.stream(side, id) != Stream::Data ||
+            !startsLayer(matching.op(side, id)))
+            continue;
+        const std::uint64_t gap = hashMix(indexOf(above[id].anchor), indexOf(below[id].anchor));
+        const std::uint64_t distances = hashMix(above[id].distance, below[id].distance);
+        places[id] = {gap, hashMix(hashMix(gap, distances), matching.traits(side, id).kind)};
+    }
+    return places;
+}
+
+// For each gap, how many layers have a lookalike on the other side with the same `where`.
+FlatMap<std::uint64_t, int> lookalikesByGap(const Matching& matching, const BySide<IdVector<OpId, Place>>& places,
+                                            std::uint64_t Place::*where)
+{
+    FlatMap<std::uint64_t, int> spareOnLeft;
+    FlatMap<std::uint64_t, int> found;
+    for (const Side side : bothSides) {
+        for (const OpId id : places[side].ids()) {
+            const Place& place = places[side][id];
+            if (place.gap == noKey)
+                continue;
+            int& spare = spareOnLeft[hashMix(place.*where, matching.traits(side, id).look)];
+            if (side == Side::Right && spare > 0)
+                ++found[place.gap];
+            spare += side == Side::Left ? 1 : -1;
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+void seedLayersByPlace(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    const BySide<IdVector<OpId, Place>> places = {placesOf(matching, Side::Left), placesOf(matching, Side::Right)};
+    const FlatMap<std::uint64_t, int> inPlace = lookalikesByGap(matching, places, &Place::spot);
+    const FlatMap<std::uint64_t, int> anywhere = lookalikesByGap(matching, places, &Place::gap);
+    for (const OpPair pair : uniquePairs(matching, [&](Side side, OpId id) { return places[side][id].spot; })) {
+        // One layer put in and another taken out also leave the count as it was. A shift explains more there.
+        const std::uint64_t gap = places.left[pair.left].gap;
+        if (inPlace.valueOr(gap, 0) == anywhere.valueOr(gap, 0))
+            spreader.offer({pair, MatchReason::Place, samePlaceBonus});
+    }
+}
+
+} // namespace twinscope

@@ -1,0 +1,277 @@
+#include "engine/align/Traits.h"
+
+#include "engine/align/OpMeaning.h"
+#include "engine/base/Hash.h"
+#include "engine/shapes/Shapes.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+std::uint32_t shortMix(std::uint64_t seed, std::uint64_t value)
+{
+    return static_cast<std::uint32_t>(hashMix(seed, value));
+}
+
+std::uint32_t hashLetters(std::string_view name)
+{
+    std::uint64_t hash = 0;
+    for (const char c : name) {
+        if ((c < '0' || c > '9') && c != '_' && c != '.')
+            hash = hash * 0x100000001b3ULL + (static_cast<unsigned char>(c) | 0x20U);
+    }
+    return shortMix(hash, 0);
+}
+
+// Element types and shapes are left out: a copy in half precision, or for another batch size, is still the same op.
+bool shapesLook(const Attribute& attribute, const OpType& type)
+{
+    const AttributeValue& value = attribute.value;
+    if (std::holds_alternative<DataType>(value) || std::holds_alternative<TypeList>(value) ||
+        std::holds_alternative<StoredShape>(value) || std::holds_alternative<ShapeList>(value) ||
+        isBookkeeping(attribute))
+        return false;
+    const AttributeValue* usual = findAttribute(type.defaults, attribute.name);
+    return !usual || hashOf(*usual) != hashOf(value);
+}
+
+bool hasDistinctValues(const Constant& constant)
+{
+    const auto varies = [](const auto& items) {
+        return std::ranges::adjacent_find(items, std::not_equal_to{}) != items.end();
+    };
+    return constant.hasValues() ? varies(constant.ints) || varies(constant.floats) : constant.digest != 0;
+}
+
+// Ops that come and go between two versions of a model without changing what their neighbours are.
+bool isSeeThrough(const Op& op)
+{
+    return op.family == OpFamily::Identity || op.family == OpFamily::Quantization || op.type->name == "Dropout" ||
+           op.type->name == syntheticType::parameter;
+}
+
+class TraitFinder {
+public:
+    TraitFinder(TraitGraph& target, const Shapes& shapes)
+        : m_graph(target.graph)
+        , m_flow(target.flow)
+        , m_shapes(shapes)
+        , m_traits(target.traits)
+        , m_kernels(m_traits.size(), 0)
+        , m_seeThrough(m_traits.size(), false)
+    {
+        for (const OpType* type : m_graph.opTypes())
+            m_kinds.push_back(shortMix(kindOf(*type), 0));
+        for (const ScopeId scope : m_graph.scopes())
+            m_folders.push_back(hashLetters(m_graph.scope(scope).name));
+    }
+
+    // Needs those of the op's producers.
+    void findOwnTraits(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        Traits& traits = m_traits[id];
+        traits.kind = op.family == OpFamily::Input ? shortMix(op.isSynthetic() && op.body != BodyId::Top, 0)
+                                                   : m_kinds[op.type->index];
+        traits.look = traits.kind;
+        m_seeThrough[id] = isSeeThrough(op);
+        findNameTraits(op, traits);
+        if (!op.outputs.empty())
+            traits.result = resultOf(op.outputs[0]);
+        if (holdsValue(op)) {
+            findValueTraits(id, traits);
+        } else if (op.family != OpFamily::Input) {
+            findOperandTraits(id, traits);
+            findAttributeTraits(op, traits);
+        }
+    }
+
+    void findLayers()
+    {
+        IdVector<OpId, OpId> heads(m_traits.size(), OpId::None);
+        IdVector<OpId, std::uint32_t> contents(m_traits.size(), 0);
+        for (const OpId id : m_flow.order()) {
+            if (m_flow.stream(id) != Stream::Data)
+                continue;
+            const Op& op = m_graph.op(id);
+            const OpId source = startsLayer(op) ? OpId::None : onlyDataProducer(id);
+            heads[id] = source == OpId::None || heads[source] == OpId::None ? id : heads[source];
+            if (heads[id] == id)
+                contents[id] = shortMix(m_traits[id].look, m_traits[id].width);
+            else if (op.family == OpFamily::Activation || op.family == OpFamily::Normalization)
+                contents[heads[id]] += m_traits[id].kind;
+        }
+        for (const OpId id : m_graph.ops())
+            m_traits[id].layer = heads[id] == OpId::None ? 0 : contents[heads[id]];
+    }
+
+    // Each round hashes what the neighbours saw in the round before, and so sees one link further.
+    void findSights(Direction direction, const std::stop_token& stop)
+    {
+        const Groups<OpId, OpId> watched = watchedNeighbours(direction);
+        const std::span<const OpId> order = m_flow.order();
+        IdVector<OpId, std::uint32_t> looks;
+        for (const Traits& traits : m_traits)
+            looks.push_back(traits.look);
+        IdVector<OpId, std::uint32_t> seen(order.size(), 0);
+        IdVector<OpId, std::uint32_t> shown(order.size(), 0);
+        std::size_t level = 0;
+        for (int radius = 1; level < sightRadii.size() && !stop.stop_requested(); ++radius) {
+            for (std::size_t step = 0; step < order.size(); ++step) {
+                const OpId id = order[direction == Direction::Up ? step : order.size() - 1 - step];
+                std::uint32_t sum = 0;
+                for (const OpId neighbour : watched[id])
+                    sum += shown[neighbour];
+                shown[id] = m_seeThrough[id] ? sum : shortMix(looks[id], seen[id]);
+                seen[id] = sum;
+            }
+            if (radius != sightRadii[level])
+                continue;
+            for (const OpId id : m_graph.ops())
+                (direction == Direction::Up ? m_traits[id].above : m_traits[id].below)[level] = seen[id];
+            ++level;
+        }
+    }
+
+private:
+    void findNameTraits(const Op& op, Traits& traits) const
+    {
+        const std::uint32_t body = hashLetters(m_graph.body(op.body).name);
+        traits.name = op.name.empty() ? 0 : hashMix(body, hashText(op.name));
+        traits.path = hashLetters(op.name) + body;
+        traits.label = hashLetters(op.label);
+        traits.folder = m_folders[op.scope];
+    }
+
+    std::uint32_t resultOf(TensorId tensor) const
+    {
+        const Facts& facts = m_shapes.variableBehind(tensor);
+        return shortMix(hashMix(indexOf(facts.type), facts.shape.rank()), facts.shape[-1].toInteger().value_or(-1));
+    }
+
+    void findValueTraits(OpId id, Traits& traits)
+    {
+        const Op& op = m_graph.op(id);
+        const Constant* constant = op.constant();
+        if (m_flow.stream(id) == Stream::Argument) {
+            traits.look = shortMix(traits.kind, constant ? hashOf(constant) : 0);
+            return;
+        }
+        std::vector<std::int64_t> dims;
+        if (!op.outputs.empty())
+            dims = m_shapes.variableBehind(op.outputs[0]).shape.toIntegers().value_or(dims);
+        traits.width = shortMix(hashOf(IntList(dims)), 0);
+        if (constant && hasDistinctValues(*constant))
+            traits.values = shortMix(hashOf(constant), 0);
+        // The other frameworks state the kernel's size in an attribute.
+        if (m_graph.framework() == Framework::TensorFlow && dims.size() > 2)
+            m_kernels[id] = shortMix(hashOf(IntList(dims).first(dims.size() - 2)), 0);
+    }
+
+    void findOperandTraits(OpId id, Traits& traits)
+    {
+        for (const Link& link : m_flow.producers(id)) {
+            const Stream stream = m_flow.stream(link.op);
+            const Traits& source = m_traits[link.op];
+            if (link.isControl())
+                continue;
+            if (stream != m_flow.stream(id))
+                traits.operands += shortMix(link.slot, stream == Stream::Weight ? 0 : source.look);
+            if (stream != Stream::Weight)
+                continue;
+            if (traits.width == 0) {
+                traits.width = source.width;
+                m_kernels[id] = m_kernels[link.op];
+            }
+            traits.values = traits.values == 0 ? source.values : traits.values;
+        }
+        if (startsLayer(m_graph.op(id)))
+            traits.look += m_kernels[id];
+    }
+
+    static void findAttributeTraits(const Op& op, Traits& traits)
+    {
+        for (const Attribute* attribute : op.attributes) {
+            if (!shapesLook(*attribute, *op.type))
+                continue;
+            std::uint32_t& target = isWidthAttribute(attribute->name) ? traits.width : traits.look;
+            target += shortMix(hashText(attribute->name), hashOf(attribute->value));
+        }
+    }
+
+    OpId onlyDataProducer(OpId id) const
+    {
+        OpId found = OpId::None;
+        for (const Link& link : m_flow.producers(id)) {
+            if (link.isControl() || m_flow.stream(link.op) != Stream::Data || link.op == found)
+                continue;
+            if (found != OpId::None)
+                return OpId::None;
+            found = link.op;
+        }
+        return found;
+    }
+
+    // The forward pass watches only itself, so that it looks the same with and without training and size arithmetic.
+    Groups<OpId, OpId> watchedNeighbours(Direction direction) const
+    {
+        const auto watches = [direction](Stream own, Stream other) {
+            if (own == other || own == Stream::Argument)
+                return true;
+            if (own == Stream::Upkeep)
+                return other != Stream::Argument;
+            return own == Stream::Weight && other == Stream::Data && direction == Direction::Down;
+        };
+        return {m_traits.size(), [&](const auto& add) {
+                    for (const OpId id : m_graph.ops()) {
+                        for (const Link& link : m_flow.links(id, direction)) {
+                            if (!link.isControl() && watches(m_flow.stream(id), m_flow.stream(link.op)))
+                                add(id, link.op);
+                        }
+                    }
+                }};
+    }
+
+    const Graph& m_graph;
+    const Flow& m_flow;
+    const Shapes& m_shapes;
+    IdVector<OpId, Traits>& m_traits;
+    std::vector<std::uint32_t> m_kinds; // By the index of the op type.
+    IdVector<ScopeId, std::uint32_t> m_folders;
+    IdVector<OpId, std::uint32_t> m_kernels;
+    IdVector<OpId, std::uint8_t> m_seeThrough;
+};
+
+} // namespace
+
+TraitGraph::TraitGraph(ShapedGraph shaped, const std::stop_token& stop)
+    : graph(*shaped.graph)
+    , flow(graph)
+    , traits(graph.ops().size())
+{
+    TraitFinder finder(*this, *shaped.shapes);
+    for (const OpId id : flow.order()) {
+        if (stop.stop_requested())
+            return;
+        finder.findOwnTraits(id);
+    }
+    finder.findLayers();
+    for (const Direction direction : bothDirections)
+        finder.findSights(direction, stop);
+
+    for (const OpId id : graph.ops()) {
+        const Traits& own = traits[id];
+        for (const std::uint64_t part : {own.name, hashMix(own.look, own.width), hashMix(own.values, own.result)})
+            digest = hashMix(digest, part);
+        for (const Link& link : flow.producers(id))
+            digest = hashMix(digest, indexOf(link.op) + (std::uint64_t{link.port} << 32U));
+    }
+}
+
+bool startsLayer(const Op& op)
+{
+    return op.family == OpFamily::Layer && !op.type->name.starts_with("BiasAdd");
+}
+
+} // namespace twinscope

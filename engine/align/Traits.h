@@ -1,0 +1,48 @@
+// Hashes that say what each op of one graph is like, from its bare type out to its surroundings.
+#pragma once
+
+#include "engine/align/Alignment.h"
+#include "engine/align/Flow.h"
+
+namespace twinscope {
+
+// The distances, in links, at which an op's surroundings are hashed.
+inline constexpr std::array<int, 4> sightRadii = {1, 2, 4, 8};
+using Sight = std::array<std::uint32_t, sightRadii.size()>;
+
+struct Traits {
+    std::uint32_t kind = 0;
+    std::uint32_t look = 0;     // Kind, attributes and kernel size; for a small constant, its value.
+    std::uint32_t width = 0;    // The shape of its weights. 0 if it has none.
+    std::uint32_t values = 0;   // The values of its weights. 0 if they are unknown or all alike.
+    std::uint32_t operands = 0; // Its inputs from outside its own stream.
+    std::uint32_t result = 0;   // Its first output's element type, rank and last dimension.
+    // The layer that it belongs to, with that layer's normalization and activation. It keeps a match from sliding:
+    // without it, an inserted conv-bias-relu could as well be bias-relu-conv.
+    std::uint32_t layer = 0;
+    Sight above{};
+    Sight below{};
+
+    // Of names. All but the first leave out numbers and letter case.
+    std::uint64_t name = 0; // 0 if it has none.
+    std::uint32_t path = 0;
+    std::uint32_t label = 0;
+    std::uint32_t folder = 0;
+
+    const Sight& sight(Direction direction) const { return direction == Direction::Up ? above : below; }
+};
+
+// One side of the pair, with all that the passes ask of it.
+struct TraitGraph {
+    TraitGraph(ShapedGraph shaped, const std::stop_token& stop);
+
+    const Graph& graph;
+    Flow flow;
+    IdVector<OpId, Traits> traits;
+    std::uint64_t digest = 0; // Of the whole graph, names and order included.
+};
+
+// Whether the op applies weights to data and so starts a layer. A bias only continues one.
+bool startsLayer(const Op& op);
+
+} // namespace twinscope

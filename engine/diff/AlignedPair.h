@@ -1,0 +1,45 @@
+// Two graphs with their alignment: what every step of a comparison starts from.
+#pragma once
+
+#include "engine/align/Flow.h"
+#include "engine/base/FlatMap.h"
+#include "engine/diff/Comparison.h"
+
+namespace twinscope {
+
+class AlignedPair {
+public:
+    AlignedPair(BySide<ComparedGraph> sides, const std::stop_token& stop);
+
+    const ComparedGraph& side(Side side) const { return m_sides[side]; }
+    const QString& fileName(Side side) const { return m_sides[side].name; }
+    const Graph& graph(Side side) const { return *m_sides[side].graph; }
+    const Shapes& shapes(Side side) const { return *m_sides[side].shapes; }
+    const Flow& flow(Side side) const { return m_flows[side]; }
+    const Alignment& alignment() const { return m_alignment; }
+    Framework framework() const { return graph(Side::Left).framework(); }
+
+    const Op& op(OpRef ref) const { return graph(ref.side).op(ref.op); }
+    Stream stream(OpRef ref) const { return flow(ref.side).stream(ref.op); }
+    bool isMatched(OpRef ref) const { return m_alignment.isMatched(ref); }
+    // One-sided, or matched only with an op of another type that stands in its place.
+    bool isNew(OpRef ref) const { return !isMatched(ref) || m_alignment.reason(ref) == MatchReason::Role; }
+    // What is known about a pair is kept under its left op. None for an op that only the right graph has.
+    OpId leftOf(OpRef ref) const { return ref.side == Side::Left ? ref.op : m_alignment.twin(ref); }
+    BySide<OpRef> twins(OpId left) const { return {{Side::Left, left}, m_alignment.twinRef({Side::Left, left})}; }
+
+    // Whether callers of the model know the op by its name.
+    bool isInput(OpRef ref) const;
+    bool isOutput(OpRef ref) const;
+    bool hasVariable(Side side, std::string_view name) const { return m_variables[side].contains(name); }
+
+    Phrase link(OpRef ref) const { return opLink(graph(ref.side), ref.op, ref.side); }
+
+private:
+    BySide<ComparedGraph> m_sides;
+    Alignment m_alignment;
+    BySide<Flow> m_flows;
+    BySide<FlatMap<std::string_view, OpId>> m_variables;
+};
+
+} // namespace twinscope

@@ -1,0 +1,43 @@
+// A finding before it is worded, so that a list can be sorted and cut without wording all of it.
+#pragma once
+
+#include "engine/diff/Analysis.h"
+
+#include <functional>
+
+namespace twinscope {
+
+// From the worst to the least.
+enum class Harm : std::uint8_t {
+    Restore,       // A checkpoint of one graph does not fit the other.
+    SilentRestore, // It fits, and puts values in the wrong place.
+    Interface,     // Callers see it.
+    Model,         // The forward pass computes something else.
+    Names,
+    Sizes,
+    MisleadingNames,
+    Training,
+    Minor,
+};
+
+struct Draft {
+    Harm harm = Harm::Minor;
+    std::vector<OpRef> ops; // The first is where the window goes.
+    // Fills in all but the finding's ops and severity, and words at most `itemLimit` items.
+    std::function<Finding(std::span<const OpRef> ops, std::size_t itemLimit)> word;
+};
+
+using Drafts = std::vector<Draft>;
+
+// Each adds its kind of findings. The drafts refer to the analysis.
+void draftRenames(const Analysis& analysis, Drafts& drafts);
+void draftExtras(const Analysis& analysis, Drafts& drafts);
+void draftChanges(const Analysis& analysis, Drafts& drafts);
+void draftInterface(const Analysis& analysis, Drafts& drafts);
+void draftMisleadingNames(const Analysis& analysis, Drafts& drafts);
+
+// From the first cause on, in whole sentences.
+std::vector<Phrase> explainRename(const Analysis& analysis, OpId left);
+std::vector<Phrase> explainExtra(const Analysis& analysis, OpRef op);
+
+} // namespace twinscope

@@ -1,0 +1,275 @@
+// Words the ops that only one graph has.
+#include "engine/diff/wording/Draft.h"
+#include "engine/diff/wording/Words.h"
+#include "engine/shapes/Shapes.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t mostSizesWorded = 3;
+
+const char* wordsFor(Purpose purpose)
+{
+    constexpr std::array<const char*, indexOf(Purpose::None)> words = {
+        "model",          "size arithmetic",    "dropout or noise",      "quantization",
+        "input pipeline", "loss and gradients", "variable updates",      "summaries",
+        "saver",          "initializers",       "weights of shared ops", "constant arguments"};
+    return words.at(indexOf(purpose));
+}
+
+// What surrounds the model rather than changing it. One finding holds all of that for a side.
+bool isSurrounding(Purpose purpose)
+{
+    return purpose == Purpose::Noise || (purpose >= Purpose::InputPipeline && purpose <= Purpose::Initializers);
+}
+
+class ExtraWriter {
+public:
+    ExtraWriter(const Analysis& analysis, Side side)
+        : m_pair(analysis.pair)
+        , m_extras(analysis.extras)
+        , m_side(side)
+        , m_file(m_pair.fileName(side))
+    {
+    }
+
+    Finding wordGroup(const Extra& extra, std::size_t itemLimit) const
+    {
+        Finding finding = extra.purpose == Purpose::Model         ? wordPiece(extra, itemLimit)
+                          : extra.purpose == Purpose::RunTimeSize ? wordSizeArithmetic(extra)
+                                                                  : wordPlainGroup(extra, itemLimit);
+        finding.mark = Mark::OneSided;
+        finding.impact = impactOf(extra.ops);
+        return finding;
+    }
+
+    Finding wordSurroundings(std::span<const OpRef> ops) const
+    {
+        std::vector<const Extra*> parts;
+        for (const Extra& extra : m_extras.groups) {
+            if (extra.side == m_side && isSurrounding(extra.purpose))
+                parts.push_back(&extra);
+        }
+        std::ranges::sort(parts, {}, &Extra::purpose);
+        std::vector<Phrase> names;
+        for (const Extra* part : parts)
+            names.push_back(
+                say("%1 (%2)", Phrase(QString(wordsFor(part->purpose)), SpanStyle::Plain, {{m_side, part->ops.back()}}),
+                    groupedNumber(std::ssize(part->ops))));
+        const auto variables = std::ranges::count_if(ops, [this](OpRef op) { return isSavedVariable(m_pair, op); });
+        Finding finding{.kind = "training-ops",
+                        .mark = Mark::OneSided,
+                        .headline = say("Only %1 has %2 around the model", m_file, countOf(ops.size(), "op")),
+                        .steps = {say("For: %1.", listOf(names, names.size()))},
+                        .impact = countOf(ops.size(), "op")};
+        if (variables > 0)
+            finding.steps.push_back(say("Among them: %1.", counted(variables, "variable")));
+        return finding;
+    }
+
+    std::vector<Phrase> explain(OpId id) const
+    {
+        const Extra& extra = m_extras.groups[m_extras.groupOf[m_side][id]];
+        const Phrase name = m_pair.link({m_side, id});
+        if (extra.purpose == Purpose::RunTimeSize) {
+            std::vector<Phrase> steps = openSizeSteps();
+            steps.push_back(say("So %1 works out sizes at run time, with %2 that %3 lacks.", m_file,
+                                Phrase(countOf(oneSidedCount(extra), "op"), SpanStyle::Plain, {{m_side, id}}),
+                                m_pair.fileName(opposite(m_side))));
+            return steps;
+        }
+        if (extra.purpose != Purpose::Model)
+            return {say("Only %1 has %2, as part of its %3.", m_file, name, wordsFor(extra.purpose))};
+        const std::vector<OpId> piece = dataOpsAt(extra, m_extras.placeOf[m_side][id]);
+        return {say("Only %1 has %2%3.", m_file, typesOf(m_pair.graph(m_side), piece), whereabouts(piece))};
+    }
+
+private:
+    std::size_t oneSidedCount(const Extra& extra) const
+    {
+        return std::ranges::count_if(extra.ops, [this](OpId id) { return !m_pair.isMatched({m_side, id}); });
+    }
+
+    std::size_t variableCount(std::span<const OpId> ops) const
+    {
+        return std::ranges::count_if(ops, [this](OpId id) { return isSavedVariable(m_pair, {m_side, id}); });
+    }
+
+    QString impactOf(std::span<const OpId> ops) const
+    {
+        const std::size_t variables = variableCount(ops);
+        const auto oneSided = std::ranges::count_if(ops, [this](OpId id) { return !m_pair.isMatched({m_side, id}); });
+        return counted(oneSided, "op") + (variables > 0 ? ", " + countOf(variables, "variable") : QString());
+    }
+
+    std::vector<OpId> dataOpsAt(const Extra& extra, OpId place) const
+    {
+        std::vector<OpId> ops;
+        std::ranges::copy_if(extra.ops, std::back_inserter(ops), [&](OpId id) {
+            return m_extras.placeOf[m_side][id] == place && m_pair.stream({m_side, id}) == Stream::Data;
+        });
+        return ops;
+    }
+
+    // The first matched op of the forward pass that any of these is linked to.
+    OpRef sharedNeighbour(std::span<const OpId> ops, Direction direction) const
+    {
+        for (const OpId id : ops) {
+            for (const Link& link : m_pair.flow(m_side).links(id, direction)) {
+                const OpRef neighbour = {m_side, link.op};
+                if (!link.isControl() && m_pair.isMatched(neighbour) && m_pair.stream(neighbour) == Stream::Data)
+                    return neighbour;
+            }
+        }
+        return {};
+    }
+
+    Phrase whereabouts(std::span<const OpId> ops) const
+    {
+        const OpRef above = sharedNeighbour(ops, Direction::Up);
+        const OpRef below = sharedNeighbour(ops, Direction::Down);
+        if (above.isValid() && below.isValid())
+            return say(" between %1 and %2", m_pair.link(above), m_pair.link(below));
+        if (above.isValid() || below.isValid())
+            return above.isValid() ? say(" after %1", m_pair.link(above)) : say(" before %1", m_pair.link(below));
+        return {};
+    }
+
+    Finding wordPiece(const Extra& extra, std::size_t itemLimit) const
+    {
+        const std::vector<OpId> first = dataOpsAt(extra, extra.places.front());
+        const Phrase types = typesOf(m_pair.graph(m_side), first);
+        Finding finding{.kind = "one-sided"};
+        if (extra.places.size() == 1) {
+            finding.headline = say("Only %1 has %2%3", m_file, types, whereabouts(first));
+            setItems(finding, first, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+        } else {
+            finding.headline = say("Only %1 has %2, in %3", m_file, types, countOf(extra.places.size(), "place"));
+            setItems(finding, extra.places, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+        }
+        if (const std::size_t variables = variableCount(extra.ops); variables > 0)
+            finding.advice = say("That brings %1, which a checkpoint of %2 lacks.", countOf(variables, "variable"),
+                                 m_pair.fileName(opposite(m_side)));
+        return finding;
+    }
+
+    std::vector<Phrase> openSizeSteps() const
+    {
+        const Shapes& shapes = m_pair.shapes(m_side);
+        std::vector<Phrase> steps;
+        for (const OpenSize& size : m_extras.openSizes[m_side]) {
+            const Symbol& symbol = shapes.symbol(size.symbol);
+            if (steps.size() == mostSizesWorded || symbol.axis == Symbol::wholeRank)
+                continue;
+            BySide<Phrase> values;
+            values[m_side] = Phrase(QString("unknown"), SpanStyle::Symbol);
+            values[opposite(m_side)] = size.fixedSize;
+            steps.push_back(say("Axis %1 of %2 is %3.", symbol.axis,
+                                m_pair.link({m_side, m_pair.graph(m_side).producer(symbol.tensor)}),
+                                onEachSide(m_pair, values)));
+        }
+        return steps;
+    }
+
+    Finding wordSizeArithmetic(const Extra& extra) const
+    {
+        std::vector<OpId> sources;
+        for (const OpenSize& size : m_extras.openSizes[m_side]) {
+            const OpId source = m_pair.graph(m_side).producer(m_pair.shapes(m_side).symbol(size.symbol).tensor);
+            if (source != OpId::None && (sources.empty() || sources.back() != source))
+                sources.push_back(source);
+        }
+        std::vector<Phrase> names;
+        for (const OpId source : sources)
+            names.push_back(m_pair.link({m_side, source}));
+        const std::size_t oneSided = oneSidedCount(extra);
+        Finding finding{.kind = "run-time-size",
+                        .headline = say("Only %1 reads %2 at run time, with %3", m_file,
+                                        names.empty() ? "sizes" : say("the size of %1", listOf(names)),
+                                        countOf(oneSided, "more op"))};
+        if (const std::size_t replaced = extra.ops.size() - oneSided; replaced > 0)
+            finding.steps = {say("%1 holds %2 instead.", m_pair.fileName(opposite(m_side)),
+                                 replaced == 1 ? "the result as a constant" : "the results as constants")};
+        return finding;
+    }
+
+    Finding wordPlainGroup(const Extra& extra, std::size_t itemLimit) const
+    {
+        std::vector<OpId> ops = extra.ops;
+        Finding finding{.kind = "one-sided"};
+        if (extra.purpose == Purpose::Quantization) {
+            std::erase_if(ops, [this](OpId id) { return m_pair.op({m_side, id}).family != OpFamily::Quantization; });
+            finding.headline = say("Only %1 is quantized, with %2", m_file, typesOf(m_pair.graph(m_side), ops));
+            return finding;
+        }
+        finding.headline = say("Only %1 has %2 for %3: %4", m_file, countOf(ops.size(), "op"), wordsFor(extra.purpose),
+                               typesOf(m_pair.graph(m_side), ops));
+        setItems(finding, ops, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+        return finding;
+    }
+
+    const AlignedPair& m_pair;
+    const Extras& m_extras;
+    Side m_side;
+    QString m_file;
+};
+
+Harm harmOfExtra(const AlignedPair& pair, const Extra& extra)
+{
+    const auto hasAny = [&](const auto& test) {
+        return std::ranges::any_of(extra.ops, [&](OpId id) { return test(OpRef{extra.side, id}); });
+    };
+    switch (extra.purpose) {
+    case Purpose::Model:
+        if (hasAny([&](OpRef op) { return pair.isInput(op); }))
+            return Harm::Interface;
+        return hasAny([&](OpRef op) {
+            return pair.stream(op) == Stream::Data && pair.op(op).family != OpFamily::Identity;
+        })
+                   ? Harm::Model
+                   : Harm::Minor;
+    case Purpose::Quantization:
+        return Harm::Model;
+    case Purpose::RunTimeSize:
+        return Harm::Sizes;
+    default:
+        return hasAny([&](OpRef op) { return isSavedVariable(pair, op); }) ? Harm::Model : Harm::Minor;
+    }
+}
+
+} // namespace
+
+void draftExtras(const Analysis& analysis, Drafts& drafts)
+{
+    BySide<std::vector<OpRef>> surroundings;
+    for (const Extra& extra : analysis.extras.groups) {
+        std::vector<OpRef> own;
+        std::vector<OpRef>& ops = isSurrounding(extra.purpose) ? surroundings[extra.side] : own;
+        for (const OpId id : extra.ops)
+            ops.push_back({extra.side, id});
+        std::ranges::stable_partition(own, [&](OpRef op) {
+            return analysis.pair.op(op).family != OpFamily::Constant && analysis.pair.stream(op) != Stream::Weight;
+        });
+        if (!own.empty())
+            drafts.push_back({harmOfExtra(analysis.pair, extra), std::move(own), [&](auto, std::size_t itemLimit) {
+                                  return ExtraWriter(analysis, extra.side).wordGroup(extra, itemLimit);
+                              }});
+    }
+    for (const Side side : bothSides) {
+        if (!surroundings[side].empty())
+            drafts.push_back({Harm::Training, std::move(surroundings[side]), [&analysis, side](auto ops, std::size_t) {
+                                  return ExtraWriter(analysis, side).wordSurroundings(ops);
+                              }});
+    }
+}
+
+std::vector<Phrase> explainExtra(const Analysis& analysis, OpRef op)
+{
+    if (analysis.extras.groupOf[op.side][op.op] == ExtraId::None)
+        return {};
+    return ExtraWriter(analysis, op.side).explain(op.op);
+}
+
+} // namespace twinscope

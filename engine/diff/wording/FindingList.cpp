@@ -1,0 +1,109 @@
+#include "engine/diff/wording/FindingList.h"
+
+#include "engine/diff/wording/Draft.h"
+#include "engine/diff/wording/Words.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t itemsInShortList = 100;
+
+std::size_t findingsShownOf(Harm harm)
+{
+    return harm == Harm::Minor ? 0 : harm <= Harm::Model ? 5 : 2;
+}
+
+Severity severityOf(Harm harm)
+{
+    return harm <= Harm::SilentRestore ? Severity::Error : harm <= Harm::Model ? Severity::Warning : Severity::Note;
+}
+
+Finding wordDraft(Draft& draft, std::size_t itemLimit)
+{
+    Finding finding = draft.word(draft.ops, itemLimit);
+    finding.severity = severityOf(draft.harm);
+    finding.ops = std::move(draft.ops);
+    return finding;
+}
+
+Finding gathered(std::span<const Draft> drafts)
+{
+    constexpr std::array<const char*, indexOf(Harm::Minor) + 1> subjects = {"more differences that break a restore",
+                                                                            "more differences that spoil a restore",
+                                                                            "more differences in inputs and outputs",
+                                                                            "more differences in the model",
+                                                                            "more causes of renames",
+                                                                            "more differences in sizes",
+                                                                            "more misleading names",
+                                                                            "more differences around the model",
+                                                                            "minor differences"};
+    const Harm harm = drafts.front().harm;
+    Finding finding{.kind = "more",
+                    .severity = severityOf(harm),
+                    .headline = say("%1 %2", groupedNumber(std::ssize(drafts)), subjects.at(indexOf(harm)))};
+    setItems(finding, drafts, itemsInShortList, [](const Draft& draft) { return draft.word(draft.ops, 0).headline; });
+    for (const Draft& draft : drafts)
+        finding.ops.insert(finding.ops.end(), draft.ops.begin(), draft.ops.end());
+    finding.impact = countOf(finding.ops.size(), "op");
+    return finding;
+}
+
+Phrase outlineOf(const AlignedPair& pair, Side side)
+{
+    const Graph& graph = pair.graph(side);
+    std::vector<OpId> layers;
+    for (const OpId id : pair.flow(side).order()) {
+        if (pair.stream({side, id}) == Stream::Data && graph.op(id).family == OpFamily::Layer)
+            layers.push_back(id);
+    }
+    const Phrase size = say("%1 has %2", pair.fileName(side), countOf(graph.ops().size(), "op"));
+    return layers.empty() ? size + "." : say("%1, with %2.", size, typesOf(graph, layers));
+}
+
+Finding wordUnrelated(const AlignedPair& pair)
+{
+    const BySide<Framework> frameworks = {pair.graph(Side::Left).framework(), pair.graph(Side::Right).framework()};
+    return {.kind = "unrelated",
+            .severity = Severity::Warning,
+            .headline =
+                frameworks.left == frameworks.right
+                    ? say("%1 and %2 have too little in common to be versions of one model", pair.fileName(Side::Left),
+                          pair.fileName(Side::Right))
+                    : say("%1 is from %2 and %3 from %4, so their ops cannot be matched", pair.fileName(Side::Left),
+                          nameOf(frameworks.left), pair.fileName(Side::Right), nameOf(frameworks.right)),
+            .steps = {outlineOf(pair, Side::Left), outlineOf(pair, Side::Right)},
+            .impact = "nothing matched"};
+}
+
+} // namespace
+
+Findings listFindings(const Analysis& analysis, Detail detail)
+{
+    if (analysis.areUnrelated())
+        return {wordUnrelated(analysis.pair)};
+    Drafts drafts;
+    for (const auto draft : {draftRenames, draftExtras, draftChanges, draftInterface, draftMisleadingNames})
+        draft(analysis, drafts);
+    std::ranges::stable_sort(drafts, {}, &Draft::harm);
+
+    Findings findings;
+    for (std::span<Draft> rest = drafts; !rest.empty();) {
+        const Harm harm = rest.front().harm;
+        const std::span<Draft> peers(rest.begin(), std::ranges::upper_bound(rest, harm, {}, &Draft::harm));
+        rest = rest.subspan(peers.size());
+        // Where nothing worse is found, the minor differences are the story.
+        const std::size_t limit = findingsShownOf(findings.empty() ? Harm::Model : harm);
+        const std::size_t shown = detail == Detail::Full || peers.size() <= limit + 1 ? peers.size() : limit;
+        for (Draft& draft : peers.first(shown))
+            findings.push_back(
+                wordDraft(draft, detail == Detail::Full ? std::numeric_limits<std::size_t>::max() : itemsInShortList));
+        if (shown < peers.size())
+            findings.push_back(gathered(peers.subspan(shown)));
+    }
+    return findings;
+}
+
+} // namespace twinscope

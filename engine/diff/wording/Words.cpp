@@ -1,0 +1,50 @@
+#include "engine/diff/wording/Words.h"
+
+#include "engine/graph/OpIds.h"
+
+namespace twinscope {
+
+Phrase listOf(std::span<const Phrase> items, std::size_t most)
+{
+    const std::size_t shown = items.size() > most ? most - 1 : items.size();
+    Phrase list;
+    for (std::size_t at = 0; at < shown; ++at)
+        list += (at == 0 ? "" : at + 1 == items.size() ? " and " : ", ") + items[at];
+    return shown < items.size() ? say("%1 and %2 more", list, items.size() - shown) : list;
+}
+
+Phrase typesOf(const Graph& graph, std::span<const OpId> ops)
+{
+    FlatMap<std::string_view, std::size_t> counts;
+    for (const OpId id : ops)
+        ++counts[graph.op(id).family == OpFamily::Input ? "input" : graph.op(id).type->shownName()];
+    std::vector<Phrase> types;
+    for (const auto& [type, count] : counts)
+        types.push_back(count == 1 ? Phrase(type) : say("%1 %2", count, type));
+    return listOf(types, 6);
+}
+
+Phrase onEachSide(const AlignedPair& pair, const BySide<Phrase>& values)
+{
+    return say("%1 in %2 and %3 in %4", values.left, pair.fileName(Side::Left), values.right,
+               pair.fileName(Side::Right));
+}
+
+Phrase twinName(const AlignedPair& pair, OpId left, Side side)
+{
+    const BySide<OpRef> twins = pair.twins(left);
+    const auto nameOn = [&](Side each) { return qualifiedName(pair.graph(each), twins[each].op); };
+    return nameAgainst(nameOn(side), nameOn(opposite(side)), {twins[side]});
+}
+
+Phrase renameLine(const AlignedPair& pair, OpId left)
+{
+    return say("%1 -> %2", twinName(pair, left, Side::Left), twinName(pair, left, Side::Right));
+}
+
+bool isSavedVariable(const AlignedPair& pair, OpRef ref)
+{
+    return ref.isValid() && pair.op(ref).family == OpFamily::Variable && pair.op(ref).body == BodyId::Top;
+}
+
+} // namespace twinscope
