@@ -20,6 +20,7 @@ constexpr ReasonWords reasonWords[] = {
     {"loop", "it changes from one round of a loop to the next"},
     {"complex", "its expression would be too long to be of use"},
     {"untold", "neither the file nor the rule for %1 tells it"},
+    {"ambiguous", "%1 treats a size of 1 in its own way, and a size that is left free may be 1"},
     {"no-rule", "there is no shape rule for %1, and the file does not store it"},
     {"inherited", "%1 needs more than is known of its inputs to tell it"},
     {"contradiction", "the inputs and attributes of this %1 do not fit each other"},

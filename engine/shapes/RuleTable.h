@@ -30,6 +30,7 @@ struct RuleRow {
     // The element type of each output, separated by spaces; the last one repeats. Each is a type's name, $1 for that of
     // input 1, or an attribute that holds a type or a list of types. "out_type|int32" takes the first that is there.
     // Without this, an output that is given as a Shape has the type of input 0, and one given as Facts keeps its own.
+    // A type that the file stores wins over all of these.
     std::string_view types;
     int since = 0; // The row holds from this opset until a later row's.
 };

@@ -94,7 +94,7 @@ ShapeSource Inference::applyStored(RuleContext& op, TensorId tensor, Facts& fact
         return ShapeSource::Inferred;
     const Facts said = Facts::of(*stored);
     const bool isSource = op.node().inputs.empty() && op.node().type->name != syntheticType::parameter;
-    if (facts.type == DataType::Unknown)
+    if (said.type != DataType::Unknown)
         facts.type = said.type;
     if (op.m_problem || !said.shape.hasRank() || (op.m_reach.distrustsStoredShapes && !isSource))
         return ShapeSource::Inferred;

@@ -21,7 +21,8 @@ enum class Reason : std::uint8_t {
     Loop,     // It changes from one iteration to the next.
     Complex,  // Its expression grew too large.
     // Nothing can tell the rest, and they are shown as "?".
-    Untold, // Neither the rule nor the file says.
+    Untold,    // Neither the rule nor the file says.
+    Ambiguous, // The rank depends on whether a symbolic size is 1.
     NoRule,
     Inherited, // It follows from something else that nothing can tell, such as an input's rank.
     Contradiction,

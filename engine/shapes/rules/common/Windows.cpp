@@ -1,0 +1,68 @@
+#include "engine/shapes/rules/common/Windows.h"
+
+#include "engine/shapes/rules/common/Elementwise.h"
+
+namespace twinscope {
+namespace {
+
+bool checkWindow(RuleContext& op, const Window& window)
+{
+    const std::pair<const char*, Dim> parts[] = {
+        {"size", window.size}, {"stride", window.stride}, {"dilation", window.dilation}};
+    return std::ranges::all_of(parts, [&](const auto& part) {
+        const bool isValid = !provablyAtMost(part.second, 0);
+        if (!isValid)
+            op.fail(say("its window's %1 is %2, but must be at least 1", part.first, op.phrase(part.second)));
+        return isValid;
+    });
+}
+
+Dim extentOf(const Window& window)
+{
+    return (window.size - 1) * window.dilation + 1;
+}
+
+} // namespace
+
+Dim slide(RuleContext& op, Dim input, const Window& window)
+{
+    if (!checkWindow(op, window))
+        return {};
+    if (window.padsToSame)
+        return ceilDiv(input, window.stride);
+    const Dim room = input + window.padding.before + window.padding.after - extentOf(window) + window.stride;
+    const Dim limit = window.rounding == Rounding::UpIfStarted ? minOf(room, input + window.padding.before) : room;
+    const Dim places =
+        window.rounding == Rounding::Down ? floorDiv(limit, window.stride) : ceilDiv(limit, window.stride);
+    if (places.isInteger() && places.constant() < 0)
+        return op.clash(
+            say("a window of %1 does not fit an axis of size %2", op.phrase(extentOf(window)), op.phrase(input)));
+    op.assumeAtMost(1, places);
+    return places;
+}
+
+Dim slideBack(RuleContext& op, Dim input, const Window& window, Dim outputPadding)
+{
+    if (!checkWindow(op, window))
+        return {};
+    if (window.padsToSame)
+        return input * window.stride;
+    return (input - 1) * window.stride + extentOf(window) - window.padding.before - window.padding.after +
+           outputPadding;
+}
+
+Shape slide(RuleContext& op, Shape input, std::int64_t firstAxis, std::span<const Window> windows)
+{
+    for (const Window& window : windows) {
+        input.set(firstAxis, slide(op, input[firstAxis], window));
+        ++firstAxis;
+    }
+    return input;
+}
+
+Dim scaled(Dim size, const Number& scale)
+{
+    return calculate(Binary::Multiply, size, scale, DataType::Float32).floor();
+}
+
+} // namespace twinscope
