@@ -1,6 +1,7 @@
 // twinscope diff: which op is which in two graphs, what differs, and why.
 #include "app/cli/ComparisonJson.h"
 #include "app/cli/ModelLoading.h"
+#include "app/cli/RepairWriting.h"
 #include "engine/shapes/Shapes.h"
 
 #include <QJsonObject>
@@ -45,6 +46,7 @@ public:
         syntax.positional("LEFT", m_paths.left, "The first graph, such as the older or the training one");
         syntax.positional("RIGHT", m_paths.right, "The second graph");
         m_loader.declare(syntax);
+        m_writer.declare(syntax);
         syntax.flag("--all", m_all, "List every finding and every op in it");
         syntax.flag("--json", m_json, "Print JSON, with every pair of ops");
     }
@@ -55,20 +57,35 @@ public:
         if (!files)
             return console.fail(files.error());
         const ComparisonPtr comparison = compareFiles(files->front(), files->back());
+        if (const Status written = writeStableNames(*files, *comparison); !written)
+            return console.fail(written.error());
         const Findings findings = m_all ? comparison->allFindings() : comparison->findings();
         if (m_json) {
-            console.json(comparisonJson(*comparison, findings));
+            console.json(m_writer.addedTo(comparisonJson(*comparison, findings)));
         } else {
             console.findings(m_all ? findings : withFewItems(findings), m_all);
             console.line(findings.empty() ? say("No differences in %1.",
                                                 counted(static_cast<std::int64_t>(comparison->counts().matched), "op"))
                                           : comparison->summary());
-            adviseOn(findings, console);
+            if (m_writer.isWanted())
+                m_writer.print(console);
+            else
+                adviseOn(findings, console);
         }
         return findings.empty() ? ExitCode::Clean : ExitCode::Reported;
     }
 
 private:
+    Status writeStableNames(const std::vector<ModelFile>& files, const Comparison& comparison)
+    {
+        if (!m_writer.isWanted())
+            return Done();
+        if (comparison.areUnrelated())
+            return Error{"The two graphs are not versions of one model, so there are no names to carry over."};
+        const BySide<const Graph*> graphs = {files.front().graph.get(), files.back().graph.get()};
+        return m_writer.write(planStableNames(graphs, comparison.alignment()), files.back(), {&files.front()});
+    }
+
     void adviseOn(const Findings& findings, Console& console) const
     {
         const auto calledFor = [&](Remedy remedy) {
@@ -85,6 +102,7 @@ private:
     }
 
     ModelLoader m_loader;
+    RepairWriter m_writer{Remedy::StableNames};
     BySide<QString> m_paths;
     bool m_all = false;
     bool m_json = false;

@@ -67,15 +67,14 @@ public:
         const NameReport report = checkNames(*file->graph);
         const ExitCode code = exitCodeFor(report.findings);
         if (m_json) {
-            QJsonObject json = nameReportJson(*file->graph, report);
-            m_writer.addTo(json);
-            console.json(json);
+            console.json(m_writer.addedTo(nameReportJson(*file->graph, report)));
             return code;
         }
         console.findings(report.findings, m_all);
         if (code == ExitCode::Clean)
             console.line(say("No name in %1 is repeated, empty or fragile.", file->name));
-        m_writer.print(console, report.findings, *file);
+        m_writer.print(console);
+        m_writer.offer(console, report.findings, *file);
         return code;
     }
 

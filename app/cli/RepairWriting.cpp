@@ -42,14 +42,19 @@ Status RepairWriter::write(const Result<RenamePlan>& plan, const ModelFile& file
     return Done();
 }
 
-void RepairWriter::print(Console& console, const Findings& findings, const ModelFile& file) const
+void RepairWriter::offer(Console& console, const Findings& findings, const ModelFile& file) const
 {
-    if (!m_outcome) {
-        const Phrase flag("--write " + QFileInfo(suggestedOutput(file, m_remedy)).fileName(), SpanStyle::Command);
-        if (std::ranges::count(findings, m_remedy, &Finding::remedy) > 0)
-            console.line(say("Add %1 to get %2.", flag, remedyResult(m_remedy)));
+    if (isWanted() || std::ranges::count(findings, m_remedy, &Finding::remedy) == 0 ||
+        file.format == FileFormat::Events)
         return;
-    }
+    const Phrase flag("--write " + QFileInfo(suggestedOutput(file, m_remedy)).fileName(), SpanStyle::Command);
+    console.line(say("Add %1 to get %2.", flag, remedyResult(m_remedy)));
+}
+
+void RepairWriter::print(Console& console) const
+{
+    if (!m_outcome)
+        return;
     const bool isCheckpoint = m_remedy == Remedy::MatchingCheckpoint;
     const auto renamed = static_cast<std::int64_t>(m_outcome->renamed);
     console.heading(renamed == 0
@@ -59,16 +64,17 @@ void RepairWriter::print(Console& console, const Findings& findings, const Model
         console.line(note);
 }
 
-void RepairWriter::addTo(QJsonObject& json) const
+QJsonObject RepairWriter::addedTo(QJsonObject json) const
 {
     if (!m_outcome)
-        return;
+        return json;
     QJsonArray renamed;
     for (const Rename& row : m_plan.renames)
         renamed.append(QJsonObject{{"from", toQString(row.from)}, {"to", toQString(row.to)}, {"why", row.why}});
     json["written"] = QJsonObject{{"files", QJsonArray::fromStringList(m_outcome->files)},
                                   {"notes", QJsonArray::fromStringList(m_outcome->notes)},
                                   {"renamed", renamed}};
+    return json;
 }
 
 } // namespace twinscope

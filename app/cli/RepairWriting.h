@@ -16,10 +16,11 @@ public:
     // An output that is in the way is an error here.
     Status write(const Result<RenamePlan>& plan, const ModelFile& file, std::vector<const ModelFile*> otherInputs = {});
 
-    // Says what was written or, without --write, offers it where the findings have this remedy.
-    void print(Console& console, const Findings& findings, const ModelFile& file) const;
-    // Does nothing unless something was written.
-    void addTo(QJsonObject& json) const;
+    // What was written, if anything was.
+    void print(Console& console) const;
+    QJsonObject addedTo(QJsonObject json) const;
+    // Suggests --write where it was not given and the findings have this remedy.
+    void offer(Console& console, const Findings& findings, const ModelFile& file) const;
 
 private:
     Remedy m_remedy;

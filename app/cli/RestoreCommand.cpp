@@ -108,16 +108,15 @@ private:
     void print(const RestoreReport& report, const ModelFile& checkpoint, Console& console) const
     {
         if (m_json) {
-            QJsonObject json = restoreReportJson(report);
-            m_writer.addTo(json);
-            console.json(json);
+            console.json(m_writer.addedTo(restoreReportJson(report)));
             return;
         }
         console.findings(report.findings, m_all);
         const auto restoring = std::ranges::count(report.keys, KeyStatus::Restores, &KeyCheck::status);
         console.line(say("The graph asks for %1, of which %2.", howMany(report.keys.size(), "key"),
                          howMany(restoring, "restores", "restore")));
-        m_writer.print(console, report.findings, checkpoint);
+        m_writer.print(console);
+        m_writer.offer(console, report.findings, checkpoint);
     }
 
     ModelLoader m_loader;

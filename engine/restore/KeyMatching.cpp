@@ -97,20 +97,23 @@ public:
         }
     }
 
+    bool tellsAnything() const { return !m_holderByName.empty(); }
+
     void match(AskedId id)
     {
         const KeyCheck& check = m_matching.check(id);
         if (check.request.variables.empty() || (check.stored && !check.request.isOwnName))
             return;
         const OpId twin = twinOf(check.request);
-        const StoredId holder = m_savedAs.valueOr(twin, StoredId::None);
+        const StoredId holder =
+            twin == OpId::None ? holderByOwner(check.request) : m_savedAs.valueOr(twin, StoredId::None);
         if (holder != StoredId::None) {
             matchWithHolder(id, check.request.isOwnName ? holder : averageIfAsked(check.request.key, holder));
         } else if (check.stored) {
             if (m_isOfAVariableHere.contains(m_matching.idOf(*check.stored)))
                 m_matching.markCrossed(id);
-        } else if (twin == OpId::None && !splitDerivedName(check.request.key)) {
-            m_matching.distrustNames(id); // A slot or an average may still follow its owner.
+        } else if (twin == OpId::None && !splitDerivedName(variableName(check.request))) {
+            m_matching.distrustNames(id); // Parts, slots and averages may differ in form, and so have no twin.
         }
     }
 
@@ -119,8 +122,10 @@ private:
     {
         for (const OpId variable : request.variables) {
             m_savedAs.tryEmplace(variable, stored);
-            if (m_inputs.alignment->isMatched({opposite(m_inputs.side), variable}))
+            if (const OpId twin = m_inputs.alignment->twin({opposite(m_inputs.side), variable}); twin != OpId::None) {
                 m_isOfAVariableHere.tryEmplace(stored);
+                m_holderByName.tryEmplace(wholeOfPartition(m_inputs.graph.op(twin).name), stored);
+            }
         }
     }
 
@@ -131,6 +136,21 @@ private:
                 return twin;
         }
         return OpId::None;
+    }
+
+    std::string_view variableName(const KeyRequest& request) const
+    {
+        return m_inputs.graph.op(request.variables.front()).name;
+    }
+
+    // A slot or an average is saved behind the key of its variable.
+    StoredId holderByOwner(const KeyRequest& request) const
+    {
+        const std::optional<DerivedName> derived = splitDerivedName(request.key);
+        const StoredId owner = derived ? m_holderByName.valueOr(derived->owner, StoredId::None) : StoredId::None;
+        if (owner == StoredId::None)
+            return owner;
+        return m_storedByKey.valueOr(m_matching.entry(owner).key + std::string(derived->suffix), StoredId::None);
     }
 
     // A graph that loads w/ExponentialMovingAverage into w wants the twin's average, not the twin.
@@ -157,17 +177,21 @@ private:
     KeyMatching& m_matching;
     const RestoreInputs& m_inputs;
     FlatMap<std::string_view, StoredId> m_storedByKey;
-    FlatMap<OpId, StoredId> m_savedAs; // By the training graph's variable.
+    FlatMap<OpId, StoredId> m_savedAs;                  // By the training graph's variable.
+    FlatMap<std::string_view, StoredId> m_holderByName; // By the name of its twin.
     FlatMap<StoredId, bool> m_isOfAVariableHere;
 };
 
 } // namespace
 
-void matchByTrainingGraph(KeyMatching& matching, const RestoreInputs& inputs, std::span<const KeyRequest> saved)
+bool matchByTrainingGraph(KeyMatching& matching, const RestoreInputs& inputs, std::span<const KeyRequest> saved)
 {
     TwinKeys twins(matching, inputs, saved);
+    if (!twins.tellsAnything())
+        return false;
     for (const AskedId id : matching.asked())
         twins.match(id);
+    return true;
 }
 
 } // namespace twinscope

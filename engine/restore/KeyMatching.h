@@ -65,8 +65,8 @@ private:
     FlatMap<std::string_view, StoredId> m_storedByPath;
 };
 
-// Each variable's value is under the key that its twin was saved with.
-void matchByTrainingGraph(KeyMatching& matching, const RestoreInputs& inputs, std::span<const KeyRequest> saved);
+// Each variable's value is under the key that its twin was saved with. False if no saved variable has a twin.
+bool matchByTrainingGraph(KeyMatching& matching, const RestoreInputs& inputs, std::span<const KeyRequest> saved);
 
 // From scope, counter, order and shape. Only with `mayCross` is a key that is there taken to be another's.
 void matchByNames(KeyMatching& matching, const Graph& graph, bool mayCross, const std::stop_token& stop);

@@ -67,6 +67,9 @@ std::vector<Phrase> keyRules(Framework framework, std::span<const KeyCheck* cons
                                         : std::string(rule.asked).append(2, '\0').append(rule.stored);
         KeyRule& shared = *byPattern.tryEmplace(pattern, rule).first;
         shared.coversOneName &= shared.asked == rule.asked;
+        if (rule.asked.size() + rule.stored.size() <
+            shared.asked.size() + shared.stored.size()) // The plainest example.
+            std::tie(shared.asked, shared.stored) = std::tie(rule.asked, rule.stored);
         ++shared.keys;
     }
     // A rule for one key among many would only repeat that key's line in the list.

@@ -96,17 +96,18 @@ Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_
     RestoreReport report{inputs.checkpoint, lookedUp(keyRequests(inputs.graph, &inputs.shapes, stored), stored)};
 
     KeyMatching matching(report.keys, checkpoint);
+    bool hasTwins = false;
     std::vector<KeyRequest> saved;
     std::vector<std::string_view> unsavedKeys;
     if (inputs.trainedWith) {
         saved = keyRequests(*inputs.trainedWith, nullptr, stored);
-        matchByTrainingGraph(matching, inputs, saved);
+        hasTwins = matchByTrainingGraph(matching, inputs, saved);
         for (const KeyRequest& request : saved) {
             if (!stored.contains(request.key))
                 unsavedKeys.push_back(request.key);
         }
     }
-    matchByNames(matching, inputs.graph, !inputs.trainedWith, stop);
+    matchByNames(matching, inputs.graph, !hasTwins, stop);
 
     report.unused = unusedKeys(report, stored);
     report.keyOfVariable = keysByVariable(report.keys);
