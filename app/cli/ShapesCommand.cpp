@@ -1,0 +1,299 @@
+// twinscope shapes: every tensor's shape, and where the unknown dimensions come from.
+#include "app/cli/ModelLoading.h"
+#include "engine/shapes/Overrides.h"
+#include "engine/shapes/Provenance.h"
+#include "engine/shapes/RuleTable.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t originsShown = 10;
+constexpr qsizetype widestTensorName = 72;
+
+// A QJsonObject takes its keys quickly only in order. Of two equal keys the first one stays.
+QJsonObject sortedObject(std::vector<std::pair<QString, QJsonValue>> members)
+{
+    std::ranges::stable_sort(members, {}, &std::pair<QString, QJsonValue>::first);
+    QJsonObject object;
+    for (std::size_t at = 0; at < members.size(); ++at) {
+        if (at == 0 || members[at].first != members[at - 1].first)
+            object.insert(members[at].first, members[at].second);
+    }
+    return object;
+}
+
+QString tensorKey(const Shapes& shapes, TensorId tensor)
+{
+    return toQString(qualifiedName(shapes.graph(), tensor));
+}
+
+QJsonValue dimJson(const Shapes& shapes, Dim dim)
+{
+    if (dim.isInteger())
+        return static_cast<qint64>(dim.constant());
+    return shapes.knowledge(dim) == Knowledge::Symbolic ? QJsonValue(shapes.text(dim)) : QJsonValue();
+}
+
+QJsonObject factsJson(const Shapes& shapes, const Facts& facts)
+{
+    QJsonArray dims;
+    for (const Dim dim : facts.shape)
+        dims.append(dimJson(shapes, dim));
+    return {{"dtype", facts.type == DataType::Unknown ? QJsonValue() : toQString(nameOf(facts.type))},
+            {"shape", facts.shape.hasRank() ? dims : QJsonValue()}};
+}
+
+QJsonObject birthJson(const Shapes& shapes, SymbolId id)
+{
+    const Symbol& symbol = shapes.symbol(id);
+    return {{"axis", symbol.axis == Symbol::wholeRank ? QJsonValue() : symbol.axis},
+            {"reason", toQString(nameOf(symbol.reason))},
+            {"tensor", tensorKey(shapes, symbol.tensor)}};
+}
+
+QJsonObject tensorsJson(const Shapes& shapes, IdRange<TensorId> tensors)
+{
+    std::vector<std::pair<QString, QJsonValue>> members;
+    FlatMap<const Facts*, QJsonObject> byFacts;
+    for (const TensorId id : tensors) {
+        const auto [shared, isNew] = byFacts.tryEmplace(&shapes.facts(id));
+        if (isNew) {
+            *shared = factsJson(shapes, shapes.facts(id));
+            if (&shapes.variableBehind(id) != &shapes.facts(id))
+                shared->insert("holds", factsJson(shapes, shapes.variableBehind(id)));
+        }
+        QJsonObject entry = *shared;
+        if (shapes.isStored(id))
+            entry.insert("stored", true);
+        members.emplace_back(tensorKey(shapes, id), entry);
+    }
+    return sortedObject(std::move(members));
+}
+
+QJsonObject shapesJson(const Shapes& shapes, IdRange<TensorId> tensors)
+{
+    std::vector<std::pair<QString, QJsonValue>> symbols;
+    for (const SymbolId id : shapes.symbols()) {
+        if (shapes.symbol(id).axis != Symbol::wholeRank && !isOpaque(shapes.symbol(id).reason))
+            symbols.emplace_back(toQString(shapes.symbol(id).name), birthJson(shapes, id));
+    }
+    QJsonArray origins;
+    for (const Origin& origin : originsOf(shapes)) {
+        QJsonObject entry = birthJson(shapes, origin.symbol);
+        entry.insert("tensors", static_cast<qint64>(origin.tensorCount));
+        origins.append(entry);
+    }
+    return {{"findings", findingsJson(shapes.findings())},
+            {"origins", origins},
+            {"symbols", sortedObject(std::move(symbols))},
+            {"tensors", tensorsJson(shapes, tensors)}};
+}
+
+// Those that are not numbers.
+std::vector<int> openAxes(const Shape& shape)
+{
+    std::vector<int> axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (!shape[axis].isInteger())
+            axes.push_back(axis);
+    }
+    return shape.hasRank() ? axes : std::vector{Symbol::wholeRank};
+}
+
+QJsonArray storiesJson(const Shapes& shapes, TensorId tensor)
+{
+    QJsonArray stories;
+    for (const int axis : openAxes(shapes.shape(tensor))) {
+        const DimensionStory story = storyOf(shapes, tensor, axis);
+        QJsonArray origins;
+        QJsonArray path;
+        QJsonArray steps;
+        for (const SymbolId origin : story.origins)
+            origins.append(birthJson(shapes, origin));
+        for (const TensorId onWay : story.tensors)
+            path.append(tensorKey(shapes, onWay));
+        for (const Phrase& step : story.steps)
+            steps.append(step.text());
+        stories.append(QJsonObject{{"axis", axis == Symbol::wholeRank ? QJsonValue() : axis},
+                                   {"origins", origins},
+                                   {"path", path},
+                                   {"steps", steps}});
+    }
+    return stories;
+}
+
+Phrase typeAndShape(const Shapes& shapes, TensorId tensor)
+{
+    const Facts& held = shapes.variableBehind(tensor);
+    const Phrase type = held.type == DataType::Unknown ? Phrase() : say("%1 ", nameOf(held.type));
+    return say("%1%2%3%4", &held == &shapes.facts(tensor) ? "" : "handle to ", type, shapes.phrase(held.shape),
+               shapes.isStored(tensor) ? " (stored)" : "");
+}
+
+void printTensors(Console& console, const Shapes& shapes)
+{
+    const Graph& graph = shapes.graph();
+    std::vector<QString> names;
+    qsizetype width = 0;
+    for (const TensorId id : graph.tensors()) {
+        names.push_back(displayText(qualifiedName(graph, id)));
+        width = std::max(width, std::min(widestTensorName, names.back().size()));
+    }
+    for (const TensorId id : graph.tensors())
+        console.line(Phrase(names[indexOf(id)].leftJustified(width) + "  ") + typeAndShape(shapes, id));
+    if (!names.empty())
+        console.line();
+}
+
+void printOrigins(Console& console, const Shapes& shapes, bool showsAll)
+{
+    const std::vector<Origin> origins = originsOf(shapes);
+    if (origins.empty())
+        return;
+    console.heading("Where the dimensions that are not numbers come from");
+    const std::size_t shown = showsAll ? origins.size() : std::min(origins.size(), originsShown);
+    for (const Origin& origin : std::span(origins).first(shown)) {
+        console.line(say("  %1 It reaches %2.", birthOf(shapes, origin.symbol),
+                         counted(static_cast<std::int64_t>(origin.tensorCount), "tensor")));
+    }
+    if (shown < origins.size())
+        console.line(say("  and %1 more; --origins lists them", groupedNumber(std::ssize(origins) - originsShown)));
+    console.line();
+}
+
+void printTotals(Console& console, const Shapes& shapes)
+{
+    std::array<std::int64_t, 3> counts{};
+    for (const TensorId id : shapes.graph().tensors())
+        ++counts[indexOf(shapes.knowledge(id))];
+    console.line(say("%1: %2 known, %3 symbolic, %4 with a size that nothing can tell.",
+                     counted(std::ssize(shapes.graph().tensors()), "tensor"), groupedNumber(counts[0]),
+                     groupedNumber(counts[1]), groupedNumber(counts[2])));
+    if (counts[1] + counts[2] > 0) {
+        console.line(say("Trace a dimension with %1, or fix one with %2.",
+                         Phrase(QStringLiteral("--why TENSOR"), SpanStyle::Command),
+                         Phrase(QStringLiteral("--input NAME=DIMS"), SpanStyle::Command)));
+    }
+}
+
+void printStories(Console& console, const Shapes& shapes, TensorId tensor)
+{
+    console.line(say("%1  %2", tensorLink(shapes.graph(), tensor), typeAndShape(shapes, tensor)));
+    const std::vector<int> axes = openAxes(shapes.shape(tensor));
+    if (axes.empty())
+        console.line("Every dimension is a number.");
+    for (const int axis : axes) {
+        const DimensionStory story = storyOf(shapes, tensor, axis);
+        console.line();
+        console.heading(story.headline);
+        for (const Phrase& step : story.steps)
+            console.line("  " + step);
+    }
+    if (shapes.hasContradiction()) {
+        console.line();
+        console.findings(shapes.findings());
+    }
+}
+
+class ShapesCommand final : public Command {
+public:
+    void declare(Syntax& syntax) override
+    {
+        syntax.optionalPositional("FILE", m_path, "A graph");
+        syntax.repeatedOption("--input", "NAME=DIMS", m_inputs,
+                              "Give a shape to an input, or to a tensor that nothing can infer: image=1,?,width,3");
+        syntax.option("--why", "TENSOR", m_why, "Say where each of this tensor's unknown dimensions comes from");
+        syntax.flag("--origins", m_origins, "List every origin of an unknown dimension, and not the tensors");
+        syntax.flag("--list-rules", m_listsRules, "List the ops that have a shape rule; needs no file");
+        m_loader.declare(syntax);
+        syntax.flag("--json", m_json, "Print JSON");
+    }
+
+    ExitCode run(Console& console) override
+    {
+        if (m_listsRules)
+            return listRules(console);
+        if (m_path.isEmpty())
+            return console.fail({"FILE is required.", "Run `twinscope shapes --help` for the usage."});
+        const Result<ModelFile> file = m_loader.loadGraph(m_path, console);
+        if (!file)
+            return console.fail(file.error());
+        const Result<TensorId> asked = m_why.isEmpty() ? TensorId::None : findTensor(*file->graph, m_why);
+        if (!asked)
+            return console.fail(asked.error());
+        const Result<ShapesPtr> shapes = infer(file->graph);
+        if (!shapes)
+            return console.fail(shapes.error());
+        print(console, **shapes, *asked);
+        return (*shapes)->hasContradiction() ? ExitCode::Reported : ExitCode::Clean;
+    }
+
+private:
+    Result<ShapesPtr> infer(const GraphPtr& graph) const
+    {
+        const ShapesPtr plain = inferShapes(graph);
+        InferenceOptions options;
+        for (const QString& text : m_inputs) {
+            const Result<ShapeOverride> wanted = parseOverride(*plain, text);
+            if (!wanted)
+                return wanted.error();
+            if (std::ranges::count(options.overrides, wanted->tensor, &ShapeOverride::tensor) > 0)
+                return Error{say("%1 is given a shape twice.", tensorLink(*graph, wanted->tensor)).text()};
+            options.overrides.push_back(*wanted);
+        }
+        return options.overrides.empty() ? plain : inferShapes(graph, options);
+    }
+
+    void print(Console& console, const Shapes& shapes, TensorId asked) const
+    {
+        if (m_json && asked != TensorId::None) {
+            QJsonObject json = shapesJson(shapes, {indexOf(asked), 1});
+            json.insert("why", storiesJson(shapes, asked));
+            console.json(json);
+        } else if (m_json) {
+            console.json(shapesJson(shapes, m_origins ? IdRange<TensorId>() : shapes.graph().tensors()));
+        } else if (asked != TensorId::None) {
+            printStories(console, shapes, asked);
+        } else {
+            if (!m_origins)
+                printTensors(console, shapes);
+            printOrigins(console, shapes, m_origins);
+            console.findings(shapes.findings());
+            printTotals(console, shapes);
+        }
+    }
+
+    ExitCode listRules(Console& console) const
+    {
+        QJsonObject json;
+        for (const Framework framework : {Framework::TensorFlow, Framework::Onnx, Framework::MxNet}) {
+            QJsonArray names;
+            for (const std::string& name : rulesOf(framework).opNames()) {
+                names.append(toQString(name));
+                if (!m_json)
+                    console.line(say("%1 %2", nameOf(framework), name));
+            }
+            json.insert(toQString(nameOf(framework)).toLower(), names);
+        }
+        if (m_json)
+            console.json(json);
+        return ExitCode::Clean;
+    }
+
+    ModelLoader m_loader;
+    QString m_path;
+    QStringList m_inputs;
+    QString m_why;
+    bool m_origins = false;
+    bool m_listsRules = false;
+    bool m_json = false;
+};
+
+const bool registeredShapes =
+    registerCommand<ShapesCommand>("shapes", "Infer every shape, and trace the unknown dimensions", 2);
+
+} // namespace
+} // namespace twinscope
