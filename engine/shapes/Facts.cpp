@@ -65,7 +65,7 @@ Facts Facts::of(const Constant& constant)
 Facts Facts::of(const StoredType& stored)
 {
     Facts tensor(shapeOf(stored.shape), stored.type);
-    if (stored.container == Container::Tensor || stored.container == Container::SparseTensor)
+    if (stored.container != Container::Sequence && stored.container != Container::Map)
         return tensor;
     return holdingAny(std::move(tensor), Dim::unknown(Reason::Data));
 }

@@ -1,0 +1,33 @@
+// The groups of ONNX's shape rules, and how they read arguments that moved from attributes to inputs over the opsets.
+#pragma once
+
+#include "engine/shapes/RuleContext.h"
+#include "engine/shapes/RuleTable.h"
+
+namespace twinscope::onnx {
+
+inline constexpr std::string_view microsoftDomain = "com.microsoft";
+
+void addMathRules(RuleTable& table);
+void addLayoutRules(RuleTable& table);
+void addWindowRules(RuleTable& table);
+void addLayerRules(RuleTable& table);
+void addAttentionRules(RuleTable& table);
+void addSignalRules(RuleTable& table);
+void addControlRules(RuleTable& table);
+void addSequenceRules(RuleTable& table);
+void addMachineLearningRules(RuleTable& table);
+
+// Each takes the attribute if the op has it, and else the input.
+bool hasArgument(const RuleContext& op, std::string_view attribute, std::size_t input);
+std::optional<Dims> dimsArgument(RuleContext& op, std::string_view attribute, std::size_t input);
+std::optional<Integers> integersArgument(RuleContext& op, std::string_view attribute, std::size_t input);
+
+// The axes that `count` values belong to, from 0 on: the listed ones, or else the first ones. Empty if they are
+// unknown, or after reporting a list that does not fit.
+std::optional<Integers> axesForValues(RuleContext& op, const Shape& shape, std::size_t count, std::size_t axesInput);
+
+// The same rank, and no size known.
+Shape rankAlone(const Shape& shape);
+
+} // namespace twinscope::onnx
