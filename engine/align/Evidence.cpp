@@ -1,5 +1,7 @@
 #include "engine/align/Evidence.h"
 
+#include "engine/align/OpMeaning.h"
+
 #include <algorithm>
 
 namespace twinscope {
@@ -34,7 +36,7 @@ bool isLinked(const Flow& flow, OpId op, Direction direction, OpId neighbour)
     return std::ranges::find(links, fromOp ? neighbour : op, &Link::op) != links.end();
 }
 
-// As one side sees it: `conflicts` counts the neighbours whose twins are no neighbours of the other op.
+// As one side sees it.
 Agreement agreementFrom(const Matching& matching, OpPair pair, Side side, Direction direction)
 {
     const Flow& flow = matching.flow(side);
@@ -46,12 +48,14 @@ Agreement agreementFrom(const Matching& matching, OpPair pair, Side side, Direct
         if (stream == Stream::Argument && own != Stream::Argument)
             continue;
         const OpId twin = matching.twin(side, link.op);
+const int anchors = own == Stream::Upkeep && stream != Stream::Upkeep ? 1 : 0;
         if (twin != OpId::None && isLinked(matching.flow(opposite(side)), pair[opposite(side)], direction, twin)) {
             ++agreement.shared;
-            agreement.anchoring += own == Stream::Upkeep && stream != Stream::Upkeep ? 1 : 0;
+            agreement.anchoring += anchors;
         } else if (!link.isControl()) {
             ++agreement.open;
-            agreement.conflicts += twin != OpId::None ? 1 : 0;
+            agreement.unanchored += anchors;
+agreement.strays += twin != OpId::None ? 1 : 0;
         }
     }
     return agreement;
@@ -65,8 +69,10 @@ Agreement agreementOf(const Matching& matching, OpPair pair, Direction direction
     const Sight& rightSight = matching.traits(Side::Right, pair.right).sight(direction);
     return {.shared = std::max(left.shared, right.shared),
             .anchoring = std::min(left.anchoring, right.anchoring),
-            .open = std::max(left.open, right.open),
-            .conflicts = std::min(left.conflicts, right.conflicts),
+            .unanchored = std::min(left.unanchored, right.unanchored),
+.open = std::max(left.open, right.open),
+.strays = std::max(left.strays, right.strays),
+ .conflicts = std::min(left.strays, right.strays),
             .sight = static_cast<int>(std::ranges::mismatch(leftSight, rightSight).in1 - leftSight.begin())};
 }
 
@@ -90,11 +96,8 @@ int scoreOf(const Traits& left, const Traits& right)
 bool isSure(const Evidence& evidence, MatchReason reason)
 {
     if (!evidence.sameLook || !evidence.sameWidth || !evidence.sameLayer ||
-        evidence.streams.left != evidence.streams.right || evidence.above.conflicts + evidence.below.conflicts > 0)
-        return false;
-    switch (evidence.streams.left) {
-    case Stream::Argument:
-        return evidence.below.shared > 0;
+        evidence.streams.left != evidence.streams.right || evidence.above.strays + evidence.below.strays > 0) return false; switch (evidence.streams.left) {
+    case Stream::Argument: return evidence.below.shared > 0 && (evidence.below.open == 0 || evidence.sameName);
     case Stream::Weight:
         return evidence.below.shared > 0 || reason == MatchReason::Fingerprint;
     case Stream::Data:
@@ -110,8 +113,18 @@ bool isLikelyArgument(const Evidence& evidence)
 {
     if (evidence.below.shared > 0)
         return true;
-    return evidence.sameLook && !evidence.namesClash && evidence.below.conflicts == 0 && evidence.below.sight >= 2 &&
-           evidence.above.open == 0;
+    if (!evidence.sameLook || evidence.above.conflicts + evidence.below.conflicts > 0)
+        return false;
+    if (evidence.sameName && !evidence.isValue)
+        return true;
+    return !evidence.namesClash && evidence.below.sight >= 2 && evidence.above.open == 0;
+}
+
+// A restore or an update is for one variable or op. While that is unmatched, others of its kind would fit as well.
+bool isAdrift(const Evidence& evidence, const Candidate& candidate)
+{
+    const bool hasRivals = candidate.bonus < 0 || candidate.reason == MatchReason::AcrossGap;
+    return evidence.above.anchoring == 0 && evidence.above.unanchored > 0 && (hasRivals || !evidence.sameWidth);
 }
 
 bool isLikely(const Evidence& evidence)
@@ -145,7 +158,8 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
                       .sameWidth = left.width == right.width,
                       .sameLayer = left.layer == right.layer,
                       .namesAgree = matching.namesAgree(pair),
-                      .sameName = left.name != 0 && left.name == right.name};
+                      .isValue = holdsValue(matching.op(Side::Left, pair.left)),
+.sameName = left.name != 0 && left.name == right.name};
     evidence.namesClash = !evidence.namesAgree && matching.trustsNames();
     // The link that led here may lie outside the sample.
     if (candidate.reason == MatchReason::SameConsumers)
@@ -156,14 +170,15 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
     return evidence;
 }
 
-bool meets(Standard standard, const Evidence& evidence, MatchReason reason)
+bool meets(Standard standard, const Evidence& evidence, const Candidate& candidate)
 {
+const MatchReason reason = candidate.reason;
     // Any two inputs look alike, and so do the last ops of any two classifiers.
     if (reason == MatchReason::Boundary && !evidence.namesAgree && evidence.above.sight + evidence.below.sight < 6)
         return false;
     if (reason == MatchReason::Place)
         return evidence.above.conflicts + evidence.below.conflicts == 0;
-    return isSure(evidence, reason) || (standard == Standard::Likely && isLikely(evidence));
+    return isSure(evidence, reason) || (standard == Standard::Likely && isLikely(evidence) && !isAdrift(evidence, candidate));
 }
 
 } // namespace twinscope

@@ -15,8 +15,10 @@ struct Candidate {
 struct Agreement {
     int shared = 0;    // Twins.
     int anchoring = 0; // Those of them that are the forward ops or the weights which a gradient or an update is for.
+    int unanchored = 0; // Such ops that are not known to be twins.
     int open = 0;      // Not known to be twins.
-    int conflicts = 0; // Matched on both sides, but with other ops.
+    int strays = 0; // Matched with ops that are no neighbours of the other.
+    int conflicts = 0; // Strays that both have.
     int sight = 0;     // At how many of sightRadii the surroundings look the same.
 };
 
@@ -29,6 +31,7 @@ struct Evidence {
     bool sameLayer = false;
     bool namesAgree = false;
     bool namesClash = false; // They disagree where names otherwise agree.
+    bool isValue = false; // A constant or a variable.
     bool sameName = false;   // Counters shift, so this is no part of the score.
     int score = 0;
 };
@@ -39,6 +42,6 @@ enum class Standard : std::uint8_t {
 };
 
 Evidence weigh(const Matching& matching, const Candidate& candidate);
-bool meets(Standard standard, const Evidence& evidence, MatchReason reason);
+bool meets(Standard standard, const Evidence& evidence, const Candidate& candidate);
 
 } // namespace twinscope

@@ -1,8 +1,10 @@
 #include "engine/align/Flow.h"
 
 #include "engine/align/OpMeaning.h"
+#include "engine/graph/TopologicalOrder.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace twinscope {
 namespace {
@@ -64,8 +66,29 @@ Flow::Flow(const Graph& graph)
         if (graph.body(body).call == OpId::None)
             appendInOrder(graph, body);
     }
-    for (const OpId id : m_order)
+    findStreams(graph);
+}
+
+// A loop's back edge can raise an op that is already decided. Streams only rise, so each is revisited a few times.
+void Flow::findStreams(const Graph& graph)
+{
+    std::vector<OpId> raised;
+    for (const OpId id : m_order) {
         m_streams[id] = streamOf(graph.op(id), id);
+        if (closesLoop(graph.op(id)))
+            raised.push_back(id);
+    }
+    while (!raised.empty()) {
+        const OpId source = raised.back();
+        raised.pop_back();
+        for (const Link& link : consumers(source)) {
+            if (link.isControl() || m_streams[link.op] >= m_streams[source])
+                continue;
+            const Stream stream = streamOf(graph.op(link.op), link.op);
+            if (std::exchange(m_streams[link.op], stream) != stream)
+                raised.push_back(link.op);
+        }
+    }
 }
 
 bool Flow::isEnd(OpId op, Direction direction) const

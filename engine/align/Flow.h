@@ -48,6 +48,7 @@ public:
 
 private:
     void appendInOrder(const Graph& graph, BodyId body);
+    void findStreams(const Graph& graph);
     Stream streamOf(const Op& op, OpId id) const;
 
     Groups<OpId, Link> m_producers;

@@ -1,5 +1,6 @@
 #include "engine/align/Seeds.h"
 
+#include "engine/align/OpMeaning.h"
 #include "engine/align/UniquePairs.h"
 #include "engine/names/NameConventions.h"
 
@@ -9,6 +10,7 @@ namespace twinscope {
 namespace {
 
 constexpr int landmarkBonus = 8;
+constexpr std::size_t mostLinksNear = 8;
 
 std::uint64_t fingerprintOf(const Traits& traits, std::size_t level)
 {
@@ -48,6 +50,40 @@ void forEachFreeProducerPair(const Matching& matching, OpPair pair, const Visit&
         if (producers.left != OpId::None && producers.right != OpId::None && matching.areFree(producers))
             visit(producers);
     }
+}
+
+// The nearest matched op of the forward pass that reads the op's value, or whose result is combined with that value.
+OpId modelOpNear(const Matching& matching, Side side, OpId id, int steps)
+{
+    const Flow& flow = matching.flow(side);
+    const auto isAnchor = [&](const Link& link) {
+        return flow.stream(link.op) == Stream::Data && !matching.isFree(side, link.op);
+    };
+    for (const Link& link : flow.consumers(id).first(std::min(flow.consumers(id).size(), mostLinksNear))) {
+        if (isAnchor(link))
+            return link.op;
+        const std::span<const Link> others = flow.producers(link.op);
+        const auto other = others.size() == 2 ? std::ranges::find_if(others, isAnchor) : others.end();
+        if (other != others.end())
+            return other->op;
+        const bool isRead = steps > 0 && matching.op(side, link.op).family == OpFamily::Identity;
+        if (const OpId found = isRead ? modelOpNear(matching, side, link.op, steps - 1) : OpId::None; found != OpId::None)
+            return found;
+    }
+    return OpId::None;
+}
+
+// Tells a mean that starts at zero from a variance that starts at one.
+std::uint64_t initialValueOf(const Matching& matching, Side side, OpId variable)
+{
+    for (const Link& link : matching.flow(side).consumers(variable)) {
+        const std::span<const Link> inputs = matching.flow(side).producers(link.op);
+        if (matching.op(side, link.op).family != OpFamily::Assign || inputs.size() != 2)
+            continue;
+        if (const Constant* constant = matching.op(side, inputs.back().op).constant())
+            return hashOf(constant);
+    }
+    return 0;
 }
 
 bool readSameData(const Evidence& evidence)
@@ -101,6 +137,20 @@ void seedFingerprints(Spreader& spreader)
         for (const OpPair pair : uniquePairs(matching, fingerprint))
             spreader.offer({pair, MatchReason::Fingerprint});
     }
+}
+
+void seedStrandedVariables(Spreader& spreader)
+{
+    const Matching& matching = spreader.matching();
+    const auto layerAndStart = [&](Side side, OpId id) {
+        const OpId near = matching.op(side, id).family == OpFamily::Variable ? modelOpNear(matching, side, id, 1) : OpId::None;
+        if (near == OpId::None)
+            return noKey;
+        const OpId anchor = side == Side::Left ? near : matching.twin(side, near);
+        return hashMix(hashMix(indexOf(anchor), matching.traits(side, id).width), initialValueOf(matching, side, id));
+    };
+    for (const OpPair pair : uniquePairs(matching, layerAndStart))
+        spreader.offer({pair, MatchReason::AcrossGap});
 }
 
 void seedNames(Spreader& spreader)

@@ -13,6 +13,8 @@ void seedLandmarks(Spreader& spreader);
 void seedLayersByPlace(Spreader& spreader);
 // Ops whose surroundings occur once in each graph.
 void seedFingerprints(Spreader& spreader);
+// Variables that only their updates tie to the model, as a batch norm's averages in training.
+void seedStrandedVariables(Spreader& spreader);
 // Leftovers with the same name, or the same name in scopes that are twins.
 void seedNames(Spreader& spreader);
 // Ops of different types that stand in the same place.

@@ -138,7 +138,7 @@ std::optional<int> Spreader::priorityOf(const Candidate& candidate) const
     if (!m_matching.areFree(candidate.ops) || m_stop.stop_requested())
         return std::nullopt;
     const Evidence evidence = weigh(m_matching, candidate);
-    if (!meets(m_rules.standard, evidence, candidate.reason))
+    if (!meets(m_rules.standard, evidence, candidate))
         return std::nullopt;
     return evidence.score + (evidence.sameName ? sameNameBonus : 0) +
            (evidence.streams.left == Stream::Upkeep ? upkeepPenalty : 0);
@@ -189,25 +189,25 @@ void Spreader::offerAcrossGap(OpPair pair, Direction direction)
     offerBestOf({m_members.left, m_members.right}, MatchReason::AcrossGap);
 }
 
-// The nearest unmatched ops in one direction, without straying from the forward pass into training or arguments.
+// The nearest unmatched ops in one direction, in the same stream. Data and weights count as one here.
 void Spreader::gatherBeyond(Side side, OpId start, Direction direction)
 {
     const Flow& flow = m_matching.flow(side);
-    const bool inUpkeep = flow.stream(start) == Stream::Upkeep;
+    const auto strays = [own = flow.stream(start)](Stream stream) {
+        return stream != own && (own == Stream::Argument || own == Stream::Upkeep || stream == Stream::Argument || stream == Stream::Upkeep);
+    };
     std::vector<Member>& members = m_members[side];
     members.clear();
     const auto stepFrom = [&](OpId from, int bonus) {
         for (const Link& link : flow.links(from, direction)) {
-            const Stream stream = flow.stream(link.op);
             if (members.size() == longestBridge)
                 return;
-            if (!link.isControl() && stream != Stream::Argument && (stream == Stream::Upkeep) == inUpkeep &&
+            if (!link.isControl() && !strays(flow.stream(link.op)) &&
                 m_matching.isFree(side, link.op) && std::ranges::find(members, link.op, &Member::op) == members.end())
                 members.push_back({.op = link.op, .bonus = bonus});
         }
     };
-    if (flow.stream(start) != Stream::Argument)
-        stepFrom(start, 0);
+    stepFrom(start, 0);
     for (std::size_t at = 0; at < members.size() && members.size() < longestBridge; ++at) {
         const Member from = members[at];
         stepFrom(from.op, from.bonus + (startsLayer(m_matching.op(side, from.op)) ? skippedLayerPenalty : 0));
