@@ -45,17 +45,18 @@ Agreement agreementFrom(const Matching& matching, OpPair pair, Side side, Direct
     for (const Link& link : sampleOf(flow.links(pair[side], direction))) {
         const Stream stream = flow.stream(link.op);
         // Exporters merge, copy and fold arguments freely, so those say little about the ops that use them.
-        if (stream == Stream::Argument && own != Stream::Argument)
+        if ((stream == Stream::Argument && own != Stream::Argument) ||
+            (link.slot == Link::saverSlot && direction == Direction::Down))
             continue;
         const OpId twin = matching.twin(side, link.op);
-const int anchors = own == Stream::Upkeep && stream != Stream::Upkeep ? 1 : 0;
+        const int anchors = own == Stream::Upkeep && stream != Stream::Upkeep ? 1 : 0;
         if (twin != OpId::None && isLinked(matching.flow(opposite(side)), pair[opposite(side)], direction, twin)) {
             ++agreement.shared;
             agreement.anchoring += anchors;
-        } else if (!link.isControl()) {
+        } else if (!link.isListing()) {
             ++agreement.open;
             agreement.unanchored += anchors;
-agreement.strays += twin != OpId::None ? 1 : 0;
+            agreement.strays += twin != OpId::None ? 1 : 0;
         }
     }
     return agreement;
@@ -70,9 +71,9 @@ Agreement agreementOf(const Matching& matching, OpPair pair, Direction direction
     return {.shared = std::max(left.shared, right.shared),
             .anchoring = std::min(left.anchoring, right.anchoring),
             .unanchored = std::min(left.unanchored, right.unanchored),
-.open = std::max(left.open, right.open),
-.strays = std::max(left.strays, right.strays),
- .conflicts = std::min(left.strays, right.strays),
+            .open = std::max(left.open, right.open),
+            .strays = std::max(left.strays, right.strays),
+            .conflicts = std::min(left.strays, right.strays),
             .sight = static_cast<int>(std::ranges::mismatch(leftSight, rightSight).in1 - leftSight.begin())};
 }
 
@@ -96,8 +97,11 @@ int scoreOf(const Traits& left, const Traits& right)
 bool isSure(const Evidence& evidence, MatchReason reason)
 {
     if (!evidence.sameLook || !evidence.sameWidth || !evidence.sameLayer ||
-        evidence.streams.left != evidence.streams.right || evidence.above.strays + evidence.below.strays > 0) return false; switch (evidence.streams.left) {
-    case Stream::Argument: return evidence.below.shared > 0 && (evidence.below.open == 0 || evidence.sameName);
+        evidence.streams.left != evidence.streams.right || evidence.above.strays + evidence.below.strays > 0)
+        return false;
+    switch (evidence.streams.left) {
+    case Stream::Argument:
+        return evidence.below.shared > 0 && (evidence.below.open == 0 || evidence.sameName);
     case Stream::Weight:
         return evidence.below.shared > 0 || reason == MatchReason::Fingerprint;
     case Stream::Data:
@@ -157,9 +161,10 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
                       .sameLook = left.look == right.look,
                       .sameWidth = left.width == right.width,
                       .sameLayer = left.layer == right.layer,
+                      .otherValues = left.values != 0 && right.values != 0 && left.values != right.values,
                       .namesAgree = matching.namesAgree(pair),
                       .isValue = holdsValue(matching.op(Side::Left, pair.left)),
-.sameName = left.name != 0 && left.name == right.name};
+                      .sameName = left.name != 0 && left.name == right.name};
     evidence.namesClash = !evidence.namesAgree && matching.trustsNames();
     // The link that led here may lie outside the sample.
     if (candidate.reason == MatchReason::SameConsumers)
@@ -172,13 +177,17 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
 
 bool meets(Standard standard, const Evidence& evidence, const Candidate& candidate)
 {
-const MatchReason reason = candidate.reason;
+    const MatchReason reason = candidate.reason;
     // Any two inputs look alike, and so do the last ops of any two classifiers.
     if (reason == MatchReason::Boundary && !evidence.namesAgree && evidence.above.sight + evidence.below.sight < 6)
         return false;
     if (reason == MatchReason::Place)
         return evidence.above.conflicts + evidence.below.conflicts == 0;
-    return isSure(evidence, reason) || (standard == Standard::Likely && isLikely(evidence) && !isAdrift(evidence, candidate));
+    if (standard == Standard::SureAndNamed)
+        return isSure(evidence, reason) && evidence.sameName && !evidence.otherValues &&
+               std::min(evidence.above.sight, evidence.below.sight) >= 2;
+    return isSure(evidence, reason) ||
+           (standard == Standard::Likely && isLikely(evidence) && !isAdrift(evidence, candidate));
 }
 
 } // namespace twinscope

@@ -13,13 +13,13 @@ struct Candidate {
 
 // How the neighbours of two ops compare, in one direction.
 struct Agreement {
-    int shared = 0;    // Twins.
-    int anchoring = 0; // Those of them that are the forward ops or the weights which a gradient or an update is for.
+    int shared = 0;     // Twins.
+    int anchoring = 0;  // Those of them that are the forward ops or the weights which a gradient or an update is for.
     int unanchored = 0; // Such ops that are not known to be twins.
-    int open = 0;      // Not known to be twins.
-    int strays = 0; // Matched with ops that are no neighbours of the other.
-    int conflicts = 0; // Strays that both have.
-    int sight = 0;     // At how many of sightRadii the surroundings look the same.
+    int open = 0;       // Not known to be twins.
+    int strays = 0;     // Matched with ops that are no neighbours of the other.
+    int conflicts = 0;  // Strays that both have.
+    int sight = 0;      // At how many of sightRadii the surroundings look the same.
 };
 
 struct Evidence {
@@ -29,16 +29,19 @@ struct Evidence {
     bool sameLook = false;
     bool sameWidth = false;
     bool sameLayer = false;
+    bool otherValues = false; // Of their weights.
     bool namesAgree = false;
     bool namesClash = false; // They disagree where names otherwise agree.
-    bool isValue = false; // A constant or a variable.
+    bool isValue = false;    // A constant or a variable.
     bool sameName = false;   // Counters shift, so this is no part of the score.
     int score = 0;
 };
 
 enum class Standard : std::uint8_t {
-    Sure,   // The ops and their layers are alike, and nothing speaks against it.
-    Likely, // Some of it differs, but no more than an edit explains.
+    SureAndNamed, // Also the same name and close surroundings. It settles repeated layers that nothing else tells
+                  // apart.
+    Sure,         // The ops and their layers are alike, and nothing speaks against it.
+    Likely,       // Some of it differs, but no more than an edit explains.
 };
 
 Evidence weigh(const Matching& matching, const Candidate& candidate);

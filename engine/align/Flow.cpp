@@ -25,9 +25,9 @@ void addProducerLinks(const Graph& graph, const std::vector<bool>& unorderedType
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
         for (std::uint32_t slot = 0; slot < op.inputs.size(); ++slot) {
-            const bool isUnordered = unorderedTypes[op.type->index] || slot >= op.declaredInputs().size() ||
-                                     (op.family == OpFamily::Saver && slot >= saverFixedInputs);
-            addTensor(id, op.inputs[slot], isUnordered ? Link::anySlot : slot);
+            const bool isUnordered = unorderedTypes[op.type->index] || slot >= op.declaredInputs().size();
+            const bool isSaved = op.family == OpFamily::Saver && slot >= saverFixedInputs;
+            addTensor(id, op.inputs[slot], isSaved ? Link::saverSlot : isUnordered ? Link::anySlot : slot);
         }
         for (const OpId before : op.controlInputs)
             add(id, Link{before, Link::controlSlot, 0});

@@ -19,7 +19,8 @@ enum class Direction : std::uint8_t { Up, Down }; // Towards producers, or towar
 inline constexpr std::array<Direction, 2> bothDirections = {Direction::Up, Direction::Down};
 
 struct Link {
-    static constexpr std::uint32_t anySlot = noId - 1;
+    static constexpr std::uint32_t anySlot = noId - 2;
+    static constexpr std::uint32_t saverSlot = noId - 1;
     static constexpr std::uint32_t controlSlot = noId;
 
     OpId op = OpId::None;   // At the far end.
@@ -27,6 +28,8 @@ struct Link {
     std::uint32_t port = 0; // Which output of the producer.
 
     bool isControl() const { return slot == controlSlot; }
+    // A saver or a group takes any op along, so such a link says little about which one this is.
+    bool isListing() const { return slot >= saverSlot; }
 };
 
 // A parameter is linked to its argument, and a call to the results of its bodies.

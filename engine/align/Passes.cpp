@@ -16,12 +16,13 @@ constexpr SpreadRules acrossEdits = {.standard = Standard::Likely, .bridgesGaps 
 constexpr SpreadRules throughTies = {.standard = Standard::Likely, .bridgesGaps = true, .breaksTies = true};
 
 constexpr auto passes = std::to_array<Pass>({
+    {seedLandmarks, {Standard::SureAndNamed}},
     {seedLandmarks, sureOnly},
     {seedLayersByPlace, sureOnly},
     {seedFingerprints, sureOnly},
     {seedLayersByPlace, acrossEdits},
     {seedStrandedVariables, acrossEdits},
-{seedBoundary, acrossEdits},
+    {seedBoundary, acrossEdits},
     {seedBoundary, throughTies},
     {seedNames, throughTies},
     {seedReplacements, throughTies},

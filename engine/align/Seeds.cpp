@@ -67,7 +67,8 @@ OpId modelOpNear(const Matching& matching, Side side, OpId id, int steps)
         if (other != others.end())
             return other->op;
         const bool isRead = steps > 0 && matching.op(side, link.op).family == OpFamily::Identity;
-        if (const OpId found = isRead ? modelOpNear(matching, side, link.op, steps - 1) : OpId::None; found != OpId::None)
+        if (const OpId found = isRead ? modelOpNear(matching, side, link.op, steps - 1) : OpId::None;
+            found != OpId::None)
             return found;
     }
     return OpId::None;
@@ -143,7 +144,8 @@ void seedStrandedVariables(Spreader& spreader)
 {
     const Matching& matching = spreader.matching();
     const auto layerAndStart = [&](Side side, OpId id) {
-        const OpId near = matching.op(side, id).family == OpFamily::Variable ? modelOpNear(matching, side, id, 1) : OpId::None;
+        const OpId near =
+            matching.op(side, id).family == OpFamily::Variable ? modelOpNear(matching, side, id, 1) : OpId::None;
         if (near == OpId::None)
             return noKey;
         const OpId anchor = side == Side::Left ? near : matching.twin(side, near);

@@ -159,13 +159,15 @@ void Spreader::spreadFromNewPairs()
 void Spreader::offerNeighbours(OpPair pair, Direction direction)
 {
     // An input that one op lacks moves the later ones along.
-    const bool slotsMatter = direction == Direction::Down || m_matching.op(Side::Left, pair.left).inputs.size() ==
-                                                                 m_matching.op(Side::Right, pair.right).inputs.size();
+    const Op& left = m_matching.op(Side::Left, pair.left);
+    const bool slotsMatter = direction == Direction::Down || left.family == OpFamily::Saver ||
+                             left.inputs.size() == m_matching.op(Side::Right, pair.right).inputs.size();
     for (const Side side : bothSides) {
         std::vector<Member>& members = m_members[side];
         members.clear();
         for (const Link& link : m_matching.flow(side).links(pair[side], direction)) {
-            if (!m_matching.isFree(side, link.op))
+            if (!m_matching.isFree(side, link.op) ||
+                (link.isListing() && direction == Direction::Up && !m_rules.breaksTies))
                 continue;
             const std::uint64_t role = slotsMatter || link.isControl() ? hashMix(link.slot, link.port) : 0;
             const std::uint64_t key = hashMix(role, m_matching.traits(side, link.op).kind);
@@ -194,7 +196,8 @@ void Spreader::gatherBeyond(Side side, OpId start, Direction direction)
 {
     const Flow& flow = m_matching.flow(side);
     const auto strays = [own = flow.stream(start)](Stream stream) {
-        return stream != own && (own == Stream::Argument || own == Stream::Upkeep || stream == Stream::Argument || stream == Stream::Upkeep);
+        return stream != own && (own == Stream::Argument || own == Stream::Upkeep || stream == Stream::Argument ||
+                                 stream == Stream::Upkeep);
     };
     std::vector<Member>& members = m_members[side];
     members.clear();
@@ -202,8 +205,8 @@ void Spreader::gatherBeyond(Side side, OpId start, Direction direction)
         for (const Link& link : flow.links(from, direction)) {
             if (members.size() == longestBridge)
                 return;
-            if (!link.isControl() && !strays(flow.stream(link.op)) &&
-                m_matching.isFree(side, link.op) && std::ranges::find(members, link.op, &Member::op) == members.end())
+            if (!link.isControl() && !strays(flow.stream(link.op)) && m_matching.isFree(side, link.op) &&
+                std::ranges::find(members, link.op, &Member::op) == members.end())
                 members.push_back({.op = link.op, .bonus = bonus});
         }
     };
