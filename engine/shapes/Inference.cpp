@@ -167,7 +167,7 @@ void Inference::applyRule(RuleContext& op)
     const RuleRow* row = m_ruleOfType[node.type->index];
     const bool isCall = op.bodies().size() == 1 && m_graph.body(op.bodies().front()).role == BodyRole::Call;
     if (const Facts* const* given =
-            node.isSynthetic() && op.outputCount() == 1 ? m_parameters.find(node.outputs[0]) : nullptr) {
+            node.type->name == syntheticType::parameter ? m_parameters.find(node.outputs[0]) : nullptr) {
         op.setOutput(0, **given);
     } else if (awaitsAttributes(node)) {
         op.explainUnknown(Reason::Untold);
@@ -211,9 +211,11 @@ void Inference::refine(const RuleContext& op, TensorId tensor, const Shape& shap
         return; // Unifying two known ranks has already taught their symbols.
     m_given[tensor] = shape;
     facts.shape = shape;
+    const Op& producer = m_graph.op(m_graph.producer(tensor));
+    const bool isInput = producer.family == OpFamily::Input && producer.body == BodyId::Top;
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (!shape[axis].isKnown())
-            facts.shape.set(axis, symbolFor(op, tensor, axis, Reason::Untold));
+            facts.shape.set(axis, symbolFor(op, tensor, axis, isInput ? Reason::Input : Reason::Untold));
     }
     m_records[tensor] = {.facts = intern(std::move(facts))};
     const std::span<const Use> uses = m_graph.uses(tensor);

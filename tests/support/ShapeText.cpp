@@ -135,11 +135,15 @@ QString inferCallTypes(Framework framework, const QString& call)
 
 QString inferText(Framework framework, const QString& graphText, const QString& tensors)
 {
-    const ShapesPtr shapes = inferShapes(graphFromText(framework, graphText));
+    return tensorsText(*inferShapes(graphFromText(framework, graphText)), tensors);
+}
+
+QString tensorsText(const Shapes& shapes, const QString& tensors)
+{
     QStringList words;
     for (const QString& name : tensors.split(u' ', Qt::SkipEmptyParts))
-        words << factsText(*shapes, shapes->facts(tensorNamed(shapes->graph(), name)));
-    return withFindings(*shapes, words);
+        words << factsText(shapes, shapes.facts(tensorNamed(shapes.graph(), name)));
+    return withFindings(shapes, words);
 }
 
 } // namespace twinscope::testing

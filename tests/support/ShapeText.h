@@ -24,6 +24,7 @@ QString inferCallTypes(Framework framework, const QString& call);
 
 // The same answer for some tensors of a whole graph. `tensors` is their names, separated by spaces.
 QString inferText(Framework framework, const QString& graphText, const QString& tensors);
+QString tensorsText(const Shapes& shapes, const QString& tensors);
 
 QString factsText(const Shapes& shapes, const Facts& facts);
 

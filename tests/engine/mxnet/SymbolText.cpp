@@ -1,6 +1,7 @@
 #include "tests/engine/mxnet/SymbolText.h"
 
 #include "tests/support/Files.h"
+#include "tests/support/Reading.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -50,10 +51,7 @@ Result<ModelFile> readAsFile(const QByteArray& bytes)
 
 GraphPtr graphOfSymbol(const QByteArray& json)
 {
-    const Result<ModelFile> model = readAsFile(json);
-    if (!model)
-        qFatal("%s", qPrintable(model.error().text()));
-    return model->graph;
+    return modelFromBytes(json.toStdString()).graph;
 }
 
 } // namespace twinscope::testing
