@@ -31,3 +31,5 @@ endforeach()
 
 twinscope_test_folder(cli)
 add_dependencies(test_cli twinscope)
+
+add_subdirectory(fuzz)

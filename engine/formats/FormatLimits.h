@@ -13,7 +13,8 @@ inline constexpr std::size_t fileOps = 4'000'000;               // In all node l
 inline constexpr std::size_t fileEdges = 16'000'000;            // Their inputs and outputs.
 inline constexpr std::size_t listItems = 32'000'000;            // Their attributes and the items of those.
 inline constexpr std::size_t opOutputs = 1'000'000;
-inline constexpr std::size_t rank = 254;
+inline constexpr std::size_t opAttributes = 1000;
+inline constexpr std::size_t storedRank = 254;
 inline constexpr std::size_t graphsInFile = 100'000;
 
 // A numeric constant with more elements is stepped over. Shapes depend on integers, so more of those are kept.

@@ -57,13 +57,13 @@ std::vector<std::int64_t> sizesInHeader(std::string_view header)
     const IntList* sizes = std::get_if<IntList>(&shape);
     if (!sizes || std::ranges::any_of(*sizes, [](std::int64_t size) { return size < 0; }))
         throwDamaged("an array's header gives no shape", header.data());
-    checkLimit(sizes->size(), limits::rank, "dimensions in one array");
+    checkLimit(sizes->size(), limits::storedRank, "dimensions in one array");
     return {sizes->begin(), sizes->end()};
 }
 
 std::vector<std::int64_t> sizesInValues(std::string_view values)
 {
-    checkLimit(values.size() / sizeof(std::int64_t), limits::rank, "dimensions in one array");
+    checkLimit(values.size() / sizeof(std::int64_t), limits::storedRank, "dimensions in one array");
     std::vector<std::int64_t> sizes;
     for (ByteCursor cursor(values, "a sparse array's shape"); !cursor.rest().empty();)
         sizes.push_back(cursor.take<std::int64_t>());

@@ -23,7 +23,7 @@ using Sizes = std::vector<std::int64_t>;
 template <typename Size>
 Sizes takeSizes(ByteCursor& cursor, std::uint32_t rank)
 {
-    checkLimit(rank, limits::rank, "dimensions in one array");
+    checkLimit(rank, limits::storedRank, "dimensions in one array");
     Sizes sizes(rank);
     for (std::int64_t& size : sizes)
         size = cursor.take<Size>();

@@ -147,7 +147,7 @@ private:
         const std::int64_t smallestKnown = m_context.file.usesNumpyShapes ? 0 : 1;
         StoredType stored{.type = type};
         if (sizes && std::ssize(*sizes) >= smallestKnown) {
-            checkLimit(sizes->size(), limits::rank, "dimensions in one shape");
+            checkLimit(sizes->size(), limits::storedRank, "dimensions in one shape");
             const std::span<StoredDim> dims = m_arena.allocate<StoredDim>(sizes->size());
             std::ranges::transform(*sizes, dims.begin(),
                                    [&](std::int64_t size) { return StoredDim{size < smallestKnown ? -1 : size}; });

@@ -86,7 +86,10 @@ ZipMember readDirectoryEntry(std::string_view bytes, std::uint64_t& offset)
 
     ByteCursor header = recordAt(bytes, headerOffset, memberMark, memberNameSizeAt);
     const auto headerNameSize = header.take<std::uint16_t>();
-    header.take(headerNameSize + header.take<std::uint16_t>());
+    const auto headerExtraSize = header.take<std::uint16_t>();
+    if (header.take(headerNameSize) != member.name)
+        throwDamaged("its zip directory has another name for the member " + toQString(member.name));
+    header.take(headerExtraSize);
     header.setSubject("a zip member");
     member.data = header.take(storedSize);
     return member;

@@ -13,7 +13,7 @@ namespace {
 StoredShape readDeclaredShape(std::string_view message, Arena& arena)
 {
     const std::size_t rank = countFields(message, ShapeField::Dim);
-    checkLimit(rank, limits::rank, "dimensions in one shape");
+    checkLimit(rank, limits::storedRank, "dimensions in one shape");
     const std::span<StoredDim> dims = arena.allocate<StoredDim>(rank);
     auto dim = dims.begin();
     for (const WireField& field : WireFields(message)) {

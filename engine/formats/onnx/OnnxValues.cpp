@@ -143,7 +143,7 @@ StringList ValueReader::strings(std::string_view message, std::uint32_t number)
 IntList ValueReader::dims(std::string_view message, std::uint32_t number)
 {
     const IntList sizes = ints(message, number);
-    checkLimit(sizes.size(), limits::rank, "dimensions in one shape");
+    checkLimit(sizes.size(), limits::storedRank, "dimensions in one shape");
     return sizes;
 }
 

@@ -74,7 +74,7 @@ std::optional<std::vector<std::int64_t>> shapeDims(std::string_view shape)
             return std::nullopt;
         if (field.number == ShapeProto::Dim)
             dims.push_back(std::max<std::int64_t>(-1, findField(field.bytes, DimProto::Size).asInt()));
-        checkLimit(dims.size(), limits::rank, "axes in one shape");
+        checkLimit(dims.size(), limits::storedRank, "axes in one shape");
     }
     return dims;
 }
@@ -99,8 +99,10 @@ const Attribute* AttributeDecoder::attribute(std::string_view entry)
 
 AttributeList AttributeDecoder::attributes(std::string_view message, FieldNumber map)
 {
-    return items<const Attribute*>(message, map,
-                                   [this](const WireField& entry, const auto& add) { add(attribute(entry.bytes)); });
+    const AttributeList decoded = items<const Attribute*>(
+        message, map, [this](const WireField& entry, const auto& add) { add(attribute(entry.bytes)); });
+    checkLimit(decoded.size(), limits::opAttributes, "attributes of one op");
+    return decoded;
 }
 
 AttributeValue AttributeDecoder::value(std::string_view attrValue)

@@ -63,6 +63,7 @@ void BodyReader::addNode(std::string_view node, std::int32_t position)
             m_inputs.push_back(field.bytes);
         } else if (field.number == NodeDef::Attr) {
             m_attributes.push_back(m_context.attributes.attribute(field.bytes));
+            checkLimit(m_attributes.size(), limits::opAttributes, "attributes of one op");
         } else if (field.number == NodeDef::Device && !field.bytes.empty()) {
             std::string_view& device = m_context.devices[field.bytes];
             op.device = device = device.empty() ? m_arena.copy(field.bytes) : device;
@@ -76,7 +77,7 @@ void BodyReader::addNode(std::string_view node, std::int32_t position)
     op.attributes = takeAttributes(outputShapes);
     op.source = m_context.sources.find(op.name, m_body.name());
     const auto id = idAt<OpId>(m_body.ops().size());
-    if (const std::optional<std::size_t> count = declaredOutputCount(op))
+    if (const std::optional<std::size_t> count = signature.tensorCount(op))
         addOp(op, *count);
     else
         addOpWithUsedOutputs(op, outputShapes.size());
@@ -108,21 +109,6 @@ OpId BodyReader::addOp(Op op, std::size_t outputCount)
     const auto [named, isNew] = m_byName.tryEmplace(op.name, {id});
     named->isRepeated = !isNew;
     return id;
-}
-
-std::optional<std::size_t> BodyReader::declaredOutputCount(const Op& op) const
-{
-    const OpSignature& signature = m_context.signatures.of(op);
-    if (!signature.isDefined)
-        return std::nullopt;
-    std::size_t total = 0;
-    for (const Argument& output : signature.outputs) {
-        const std::optional<std::size_t> count = output.tensorCount(op);
-        if (!count)
-            return std::nullopt;
-        total += *count;
-    }
-    return total;
 }
 
 void BodyReader::addOpWithUsedOutputs(const Op& op, std::size_t shapeCount)
@@ -162,7 +148,7 @@ void BodyReader::indexUsedOutputs()
 
 void BodyReader::storeOutputTypes(const Op& op, ShapeList shapes)
 {
-    const std::vector<Argument>& arguments = m_context.signatures.of(op).outputs;
+    const OpSignature& signature = m_context.signatures.of(op);
     const bool hasKnownOrder =
         op.outputs.size() == 1 || op.outputs.empty() || m_body.tensor(op.outputs[0]).name.empty();
     std::size_t next = 0;
@@ -171,8 +157,8 @@ void BodyReader::storeOutputTypes(const Op& op, ShapeList shapes)
         m_body.tensor(op.outputs[next]).stored = storedType(type, hasShape ? shapes[next] : StoredShape());
         ++next;
     };
-    if (declaredOutputCount(op)) {
-        for (const Argument& argument : arguments) {
+    if (signature.tensorCount(op)) {
+        for (const Argument& argument : signature.outputs) {
             for (std::size_t at = 0, count = argument.tensorCount(op).value_or(0); at < count; ++at)
                 store(argument.tensorType(op, at));
         }
@@ -235,8 +221,7 @@ TensorId BodyReader::outputOf(OpId id, const TensorReference& reference, std::st
         const std::size_t* argument = signature.outputByName.find(reference.argument);
         if (!argument || index >= signature.outputs[*argument].tensorCount(op).value_or(0))
             return TensorId::None;
-        for (const Argument& before : std::span(signature.outputs).first(*argument))
-            index += before.tensorCount(op).value_or(0);
+        index += signature.tensorsBefore(*argument, op).value_or(op.outputs.size());
     }
     return index < op.outputs.size() ? op.outputs[index] : TensorId::None;
 }

@@ -30,7 +30,6 @@ private:
     void addNode(std::string_view node, std::int32_t position);
     AttributeList takeAttributes(ShapeList& outputShapes);
     OpId addOp(Op op, std::size_t outputCount);
-    std::optional<std::size_t> declaredOutputCount(const Op& op) const;
     void addOpWithUsedOutputs(const Op& op, std::size_t shapeCount);
     void indexUsedOutputs();
     void storeOutputTypes(const Op& op, ShapeList shapes);

@@ -35,7 +35,8 @@ struct GraphFields {
             } else if (field.number == GraphDef::DebugInfo) {
                 debugInfo = field.bytes;
             }
-            checkLimit(nodes.size() + functions.size(), limits::fileOps, "ops");
+            checkLimit(nodes.size(), limits::fileOps, "ops");
+            checkLimit(functions.size(), limits::graphsInFile, "functions");
         }
     }
 
@@ -194,7 +195,7 @@ void decodeGraph(const GraphMessages& messages, const std::stop_token& stop, Mod
     const GraphFields fields(messages.graphDef);
     const std::string_view info = findField(messages.metaGraph, MetaGraph::Info).bytes;
     GraphContext context(fields.debugInfo.empty() ? messages.debugInfo : fields.debugInfo, stop);
-    context.countOps(fields.nodes.size() + fields.functions.size());
+    context.countOps(fields.nodes.size());
     context.graph.setVersion(fields.producer);
 
     std::vector<BodyBuilder*> bodies;

@@ -3,6 +3,7 @@
 #include "engine/formats/FileBytes.h"
 #include "engine/formats/Wire.h"
 #include "engine/formats/tensorflow/GraphDecoder.h"
+#include "engine/formats/tensorflow/SourceLocations.h"
 #include "engine/formats/tensorflow/TextFormat.h"
 
 #include <QDir>
@@ -93,6 +94,21 @@ std::optional<FileFormat> binaryGraphFormat(std::string_view bytes)
     return std::nullopt;
 }
 
+// A SavedModel keeps its stack traces in a file of their own. Damage to that must not keep the graph from opening.
+std::string savedDebugInfo(const QString& modelPath, QStringList& warnings)
+{
+    const QString path = QFileInfo(modelPath).dir().filePath("debug/saved_model_debug_info.pb");
+    std::string debugInfo;
+    const Status read = withFileBytes(path, [&](std::string_view bytes) {
+        Arena scratch;
+        const SourceLocations checked(bytes, scratch);
+        debugInfo = bytes;
+    });
+    if (!read && QFileInfo::exists(path))
+        warnings << read.error().message;
+    return debugInfo;
+}
+
 void readSavedModel(std::string_view message, const ReadRequest& request, ModelFile& model)
 {
     std::vector<GraphMessages> graphs;
@@ -107,16 +123,7 @@ void readSavedModel(std::string_view message, const ReadRequest& request, ModelF
         throwCutShort("it is a SavedModel without a graph");
     model.chosen = chooseGraph(model.choices, request.options.graph, 0);
 
-    std::string debugInfo;
-    const QString debugPath = QFileInfo(request.path).dir().filePath("debug/saved_model_debug_info.pb");
-    if (QFileInfo::exists(debugPath)) {
-        const Status read = withFileBytes(debugPath, [&](std::string_view bytes) {
-            countFields(bytes, DebugInfo::Files); // A cut file must not keep the graph from opening.
-            debugInfo = bytes;
-        });
-        if (!read)
-            model.warnings << read.error().message;
-    }
+    const std::string debugInfo = savedDebugInfo(request.path, model.warnings);
     graphs[model.chosen].debugInfo = debugInfo;
     decodeGraph(graphs[model.chosen], request.options.stop, model);
 }

@@ -10,6 +10,9 @@
 namespace twinscope::tensorflow {
 namespace {
 
+// Each list costs time at every use of its op, so a definition with more is ignored. Real ones have up to 14.
+constexpr std::size_t mostListOutputs = 32;
+
 // Only the rows' names are read here. A row is decoded when a graph first uses its op.
 FlatMap<std::string_view, std::string_view> indexBuiltInOps()
 {
@@ -58,6 +61,20 @@ Argument decodeArgument(std::string_view argDef, Arena& arena)
             text(ArgDef::NumberAttr), text(ArgDef::TypeListAttr)};
 }
 
+std::optional<std::size_t> OpSignature::tensorsBefore(std::size_t output, const Op& op) const
+{
+    if (!isDefined)
+        return std::nullopt;
+    std::size_t total = output;
+    for (const std::size_t list : listOutputs) {
+        const std::optional<std::size_t> count = list < output ? outputs[list].tensorCount(op) : 1;
+        if (!count)
+            return std::nullopt;
+        total = total - 1 + *count;
+    }
+    return total;
+}
+
 OpSignatures::OpSignatures(GraphBuilder& graph, AttributeDecoder& attributes)
     : m_graph(graph)
     , m_attributes(attributes)
@@ -95,6 +112,8 @@ void OpSignatures::decode(std::string_view opDef, OpSignature& signature, OpType
         if (field.number == OpDef::OutputArg) {
             signature.outputs.push_back(decodeArgument(field.bytes, arena));
             signature.outputByName.tryEmplace(signature.outputs.back().name, signature.outputs.size() - 1);
+            if (signature.outputs.back().isList())
+                signature.listOutputs.push_back(signature.outputs.size() - 1);
             checkLimit(signature.outputs.size(), limits::opOutputs, "outputs of one op");
         } else if (field.number == OpDef::Attr) {
             if (const WireField value = findField(field.bytes, AttrDef::Default); value.isBytes())
@@ -102,7 +121,8 @@ void OpSignatures::decode(std::string_view opDef, OpSignature& signature, OpType
                                                         m_attributes.value(value.bytes)}));
         }
     }
-    signature.isDefined = true;
+    checkLimit(defaults.size(), limits::opAttributes, "attributes of one op");
+    signature.isDefined = signature.listOutputs.size() <= mostListOutputs;
     type.defaults = arena.copyList(defaults);
 }
 

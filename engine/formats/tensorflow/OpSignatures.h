@@ -27,6 +27,11 @@ struct OpSignature {
     bool isDefined = false; // Built in, or defined by the file.
     std::vector<Argument> outputs;
     FlatMap<std::string_view, std::size_t> outputByName;
+    std::vector<std::size_t> listOutputs;
+
+    // How many tensors the op's first outputs make up. Empty if it lacks an attribute that would tell.
+    std::optional<std::size_t> tensorsBefore(std::size_t output, const Op& op) const;
+    std::optional<std::size_t> tensorCount(const Op& op) const { return tensorsBefore(outputs.size(), op); }
 };
 
 class OpSignatures {

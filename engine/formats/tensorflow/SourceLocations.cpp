@@ -7,7 +7,7 @@
 namespace twinscope::tensorflow {
 namespace {
 
-constexpr std::size_t longestSourcePath = 512;
+constexpr std::size_t longestSourcePath = 300;
 
 bool isUsersFile(std::string_view path)
 {
@@ -38,36 +38,40 @@ public:
                 m_usersFiles.push_back(isUsersFile(field.bytes) ? field.bytes : std::string_view());
             checkLimit(m_usersFiles.size(), limits::fileOps, "stack traces");
         }
-        forEachMapEntry(debugInfo, DebugInfo::FramesById,
-                        [this](const WireField& id, const WireField& frame) { m_frames[id.value] = frame.bytes; });
+        forEachMapEntry(debugInfo, DebugInfo::FramesById, [this](const WireField& id, const WireField& frame) {
+            m_frames[id.value] = textOf(frame.bytes);
+        });
     }
 
     // The innermost frame that is in the user's code. A trace lists the outermost first.
     std::string_view location(std::string_view trace)
     {
         std::string_view innermost;
-        const auto consider = [&](std::string_view frame) { innermost = fileOf(frame).empty() ? innermost : frame; };
+        const auto consider = [&](std::string_view text) { innermost = text.empty() ? innermost : text; };
         for (const WireField& field : WireFields(trace)) {
-            if (field.number == StackTrace::Frames)
-                consider(field.bytes);
-            else if (field.number == StackTrace::FrameIds)
+            if (field.number == StackTrace::Frames) {
+                consider(textOf(field.bytes));
+            } else if (field.number == StackTrace::FrameIds) {
                 forEachFixed<double>(
                     field, [&](double id) { consider(m_frames.valueOr(std::bit_cast<std::uint64_t>(id), {})); });
+            }
         }
-        if (innermost.empty())
-            return {};
-        std::string_view& text = m_texts[innermost];
-        if (text.empty())
-            text = m_arena.copy(std::string(fileOf(innermost)) + ':' +
-                                std::to_string(findField(innermost, StackFrame::Line).asInt()));
-        return text;
+        return innermost;
     }
 
 private:
-    std::string_view fileOf(std::string_view frame) const
+    // Empty for a frame in a library.
+    std::string_view textOf(std::string_view frame)
     {
-        const std::uint64_t index = findField(frame, StackFrame::FileIndex).value;
-        return !frame.empty() && index < m_usersFiles.size() ? m_usersFiles[index] : std::string_view();
+        const std::uint64_t file = findField(frame, StackFrame::FileIndex).value;
+        if (file >= m_usersFiles.size() || m_usersFiles[file].empty())
+            return {};
+        std::string_view& text = m_texts[frame];
+        if (text.empty())
+            text = m_arena.copy(std::string(m_usersFiles[file]) + ':' +
+                                std::to_string(findField(frame, StackFrame::Line).asInt()));
+        checkLimit(m_texts.size(), limits::fileOps, "stack traces");
+        return text;
     }
 
     Arena& m_arena;

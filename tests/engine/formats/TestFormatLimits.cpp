@@ -75,9 +75,22 @@ private slots:
         });
     }
 
+    void attributesOfOneOp()
+    {
+        checkBothSides(limits::opAttributes, "attributes of one op", {},
+                       [](std::size_t count) { return node(times(count, attribute({}))); });
+    }
+
+    void functions()
+    {
+        checkBothSides(limits::graphsInFile, "functions", {}, [](std::size_t count) {
+            return node() + field(GraphDef::Library, times(count, field(FunctionLibrary::Function)));
+        });
+    }
+
     void rank()
     {
-        checkBothSides(limits::rank, "axes in one shape", {}, [](std::size_t count) {
+        checkBothSides(limits::storedRank, "axes in one shape", {}, [](std::size_t count) {
             return node(attribute(field(AttrValue::Shape, times(count, field(ShapeProto::Dim)))));
         });
     }

@@ -1,0 +1,65 @@
+// The libFuzzer entry point. A program named fuzz_READER goes on only with the inputs that its reader recognises.
+#include "engine/formats/mxnet/Readers.h"
+#include "engine/formats/onnx/OnnxReader.h"
+#include "engine/formats/tensorflow/CheckpointTable.h"
+#include "engine/formats/tensorflow/EventLog.h"
+#include "engine/formats/tensorflow/GraphFiles.h"
+#include "tests/fuzz/Checksums.h"
+#include "tests/support/Stages.h"
+
+#include <QFileInfo>
+
+namespace {
+
+using namespace twinscope;
+
+bool isGraphIn(std::string_view bytes, bool text)
+{
+    const std::optional<tensorflow::GraphFileKind> kind = tensorflow::graphFileKind(bytes);
+    return kind && (kind->textSchema != nullptr) == text;
+}
+
+struct FuzzTarget {
+    const char* program;
+    bool (*recognises)(std::string_view bytes);
+    void (*prepare)(std::string& bytes) = nullptr;
+};
+
+const FuzzTarget fuzzTargets[] = {
+    {"fuzz_graphdef", [](std::string_view bytes) { return isGraphIn(bytes, false); }},
+    {"fuzz_text", [](std::string_view bytes) { return isGraphIn(bytes, true); }},
+    {"fuzz_events", tensorflow::isEventLog, testing::sealRecords},
+    {"fuzz_checkpoint", tensorflow::isTable, testing::sealTable},
+    {"fuzz_onnx", onnx::isModel},
+    {"fuzz_symbol", mxnet::symbolReader().recognises},
+    {"fuzz_params", mxnet::paramsReader().recognises},
+};
+
+const FuzzTarget* chosenTarget = nullptr;
+
+} // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv)
+{
+    const QString program = QFileInfo(**argv).baseName();
+    chosenTarget =
+        std::ranges::find_if(fuzzTargets, [&](const FuzzTarget& target) { return program == target.program; });
+    if (chosenTarget == std::end(fuzzTargets))
+        qFatal("No reader belongs to the name %s.", qPrintable(program));
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
+{
+    static const testing::Stages stages;
+    std::string prepared;
+    std::string_view bytes(data, size);
+    if (chosenTarget->prepare) {
+        chosenTarget->prepare(prepared = bytes);
+        bytes = prepared;
+    }
+    const QString problem = chosenTarget->recognises(bytes) ? stages.run(bytes) : QString();
+    if (!problem.isEmpty())
+        qFatal("%s", qPrintable(problem));
+    return 0;
+}
