@@ -60,6 +60,28 @@ void branch(RuleContext& op, std::size_t count, std::optional<std::size_t> taken
     setEachOutput(op, std::move(outputs));
 }
 
+void branchOn(RuleContext& op, Dim condition)
+{
+    if (!condition.isSymbolic() || op.bodies().size() != 2) {
+        branch(op, 2, condition.isInteger() ? std::optional<std::size_t>(condition == 0 ? 1 : 0) : std::nullopt);
+        return;
+    }
+    const auto outputsOfBranch = [&](BodyId body) {
+        return outputsOf(op, body, op.run(body, op.arguments(body), Runs::Maybe));
+    };
+    const std::vector<Facts> first = outputsOfBranch(op.bodies()[0]);
+    const std::vector<Facts> second = outputsOfBranch(op.bodies()[1]);
+    op.explainUnknown(Reason::Branches);
+    for (std::size_t output = 0; output < first.size(); ++output) {
+        Facts joined = either(first[output], second[output]);
+        Shape chosen = joined.shape;
+        for (std::int64_t axis = 0; axis < chosen.rank(); ++axis)
+            chosen.set(axis, choose(condition, first[output].shape[axis], second[output].shape[axis]));
+        joined.shape = filledIn(joined.shape, op.outsideLoop(chosen).shape);
+        op.setOutput(output, std::move(joined));
+    }
+}
+
 SettledLoop settleLoop(RuleContext& op, BodyId body, std::vector<Facts> parameters, std::span<const Carried> carried)
 {
     SettledLoop loop{.parameters = std::move(parameters)};

@@ -15,6 +15,8 @@ void callRule(RuleContext& op);
 
 // Runs each of the op's `count` branches. The outputs are those of the taken one, else what holds for all of them.
 void branch(RuleContext& op, std::size_t count, std::optional<std::size_t> taken);
+// Two branches, of which 1 takes the first and 0 the second. Where the condition follows from sizes, so do the outputs.
+void branchOn(RuleContext& op, Dim condition);
 
 // A result of a loop's body that is one of its parameters in the next round.
 struct Carried {

@@ -8,11 +8,12 @@ namespace {
 // Runtimes divide in single or in double precision, so a count on which those disagree is not known.
 Dim countOfRealSteps(const Number& start, const Number& limit, const Number& step, DataType type)
 {
-    const auto countIn = [&](DataType precision) {
-        return calculate(Binary::Divide, calculate(Binary::Subtract, limit, start, precision), step, precision).ceil();
+    const auto countIn = [&](DataType ofSpan, DataType ofQuotient) {
+        return calculate(Binary::Divide, calculate(Binary::Subtract, limit, start, ofSpan), step, ofQuotient).ceil();
     };
-    const Dim count = countIn(DataType::Float64);
-    return count == countIn(type) ? count : Dim::unknown(Reason::Values);
+    const Dim count = countIn(DataType::Float64, DataType::Float64);
+    const bool isAgreed = count == countIn(type, type) && count == countIn(type, DataType::Float64);
+    return isAgreed ? count : Dim::unknown(Reason::Values);
 }
 
 } // namespace

@@ -2,6 +2,8 @@
 
 #include "engine/shapes/rules/common/Elementwise.h"
 
+#include <cmath>
+
 namespace twinscope {
 namespace {
 
@@ -62,7 +64,19 @@ Shape slide(RuleContext& op, Shape input, std::int64_t firstAxis, std::span<cons
 
 Dim scaled(Dim size, const Number& scale)
 {
-    return calculate(Binary::Multiply, size, scale, DataType::Float32).floor();
+    const Dim exact = calculate(Binary::Multiply, size, scale, DataType::Float32).floor();
+    const std::optional<double> real = scale.toDouble();
+    if (exact.isKnown() || !real)
+        return exact;
+    // A float that was rounded up from a plain fraction, as 0.6 is, gives that fraction's floor for any real image.
+    constexpr int largestDenominator = 20;
+    for (int denominator = 3; denominator <= largestDenominator; ++denominator) {
+        const double numerator = std::round(*real * denominator);
+        const double fraction = numerator / denominator;
+        if (*real >= fraction && *real == static_cast<float>(fraction))
+            return floorDiv(size * Number::real(numerator).toDim(), denominator);
+    }
+    return exact;
 }
 
 } // namespace twinscope

@@ -6,12 +6,6 @@
 namespace twinscope::onnx {
 namespace {
 
-void ifRule(RuleContext& op)
-{
-    const std::optional<std::int64_t> holds = onlyValue(op.input(0)).toDim().toInteger();
-    branch(op, 2, holds ? std::optional<std::size_t>(*holds != 0 ? 0 : 1) : std::nullopt);
-}
-
 // The op's body, or None if it was left closed or, after a report, has too few parameters or results.
 BodyId checkedBody(RuleContext& op, std::size_t parameters, std::size_t results)
 {
@@ -161,7 +155,7 @@ void sequenceMap(RuleContext& op)
 }
 
 constexpr RuleRow controlRows[] = {
-    {"If", ifRule},
+    {"If", [](RuleContext& op) { branchOn(op, onlyValue(op.input(0)).toDim()); }},
     {"Loop", loopRule},
     {"Scan", scanRule},
     {"SequenceMap", sequenceMap},

@@ -91,6 +91,18 @@ void splitRule(RuleContext& op)
     }
 }
 
+// The two differ only going backwards. A start before the first element then means that element, and ONNX Runtime
+// reads the largest integer as "to the far end" in either direction.
+Slice asPythonSlice(Dim start, Dim end, Dim step, Dim size)
+{
+    if (!provablyLess(step, 0))
+        return {start, end, step};
+    const bool isEndless =
+        end == std::numeric_limits<std::int32_t>::max() || end == std::numeric_limits<std::int64_t>::max();
+    return {provablyLess(start, -1) ? maxOf(size + start, 0) : start, isEndless ? std::nullopt : std::optional(end),
+            step};
+}
+
 Facts sliceRule(RuleContext& op)
 {
     const Facts& input = op.input(0);
@@ -104,11 +116,9 @@ Facts sliceRule(RuleContext& op)
         return {op.fail("its starts, ends and steps differ in length"), input.type};
     std::vector<Slice> slices(input.shape.dims().size());
     for (std::size_t at = 0; at < axes->size(); ++at) {
-        Dim start = (*starts)[at];
-        // Going backwards from before the first element takes that element, where Python takes none.
-        if (provablyLess((*steps)[at], 0) && provablyLess(start, -input.shape[(*axes)[at]]))
-            start = 0;
-        slices[static_cast<std::size_t>((*axes)[at])] = {start, (*ends)[at], (*steps)[at]};
+        const std::int64_t axis = (*axes)[at];
+        slices[static_cast<std::size_t>(axis)] =
+            asPythonSlice((*starts)[at], (*ends)[at], (*steps)[at], input.shape[axis]);
     }
     return slice(op, input, slices);
 }

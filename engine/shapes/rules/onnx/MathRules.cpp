@@ -249,7 +249,6 @@ constexpr RuleRow microsoftMathRows[] = {
     {"QGemm", gemm<3, 6>, "$8|float32"},
     {"FusedMatMul FusedMatMulActivation TransposeMatMul", fusedMatMul},
     {"GemmFastGelu DynamicQuantizeMatMul", matrixProduct<1>},
-    {"MatMulInteger16", [](RuleContext& op) { return Facts(matrixProduct<1>(op)); }},
     {"MatMulIntegerToFloat", matrixProduct<1>, "$2"},
     {"MatMulNBits MatMulBnb4", packedMatMul},
     {"CDist", [](RuleContext& op) { return matmul(op, op.shapeOfRank(0, 2), op.shapeOfRank(1, 2), false, true); }},

@@ -82,7 +82,11 @@ Shape slidBack(RuleContext& op, const Shape& kernel)
     const Integers extra = perAxis(op, "output_padding", windows.size(), 0);
     for (std::size_t at = 0; at < windows.size(); ++at) {
         const auto axis = static_cast<std::int64_t>(at + 2);
-        shape.set(axis, slideBack(op, shape[axis], windows[at], extra[at]));
+        Window window = windows[at];
+        const Dim size = slideBack(op, shape[axis], window, extra[at]);
+        // SAME only ever trims, so a window that is narrower than its stride falls short of it.
+        window.padsToSame = false;
+        shape.set(axis, minOf(size, slideBack(op, shape[axis], window, extra[at])));
     }
     return shape;
 }
