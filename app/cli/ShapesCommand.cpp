@@ -58,6 +58,7 @@ QJsonObject tensorsJson(const Shapes& shapes, IdRange<TensorId> tensors)
 {
     std::vector<std::pair<QString, QJsonValue>> members;
     FlatMap<const Facts*, QJsonObject> byFacts;
+    FlatMap<QString, bool> keys;
     for (const TensorId id : tensors) {
         const auto [shared, isNew] = byFacts.tryEmplace(&shapes.facts(id));
         if (isNew) {
@@ -68,7 +69,10 @@ QJsonObject tensorsJson(const Shapes& shapes, IdRange<TensorId> tensors)
         QJsonObject entry = *shared;
         if (shapes.isStored(id))
             entry.insert("stored", true);
-        members.emplace_back(tensorKey(shapes, id), entry);
+        QString key = tensorKey(shapes, id);
+        if (!keys.tryEmplace(key).second) // Ops that share a name, as MXNet's may, all keep their tensors.
+            key += u'#' + QString::number(shapes.graph().op(shapes.graph().producer(id)).position);
+        members.emplace_back(key, entry);
     }
     return sortedObject(std::move(members));
 }

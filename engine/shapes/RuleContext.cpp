@@ -53,12 +53,6 @@ void RuleContext::giveShape(TensorId tensor, const Shape& shape)
         m_inference.refine(*this, tensor, unify(known->shape, shape));
 }
 
-void RuleContext::giveInputShape(std::size_t index, const Shape& shape)
-{
-    if (hasInput(index))
-        giveShape(m_op.inputs[index], shape);
-}
-
 std::optional<std::int64_t> RuleContext::resolveAxis(std::optional<std::int64_t> axis, const Shape& of,
                                                      std::int64_t extraAxes)
 {

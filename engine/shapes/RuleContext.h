@@ -92,7 +92,6 @@ public:
     void explainUnknown(Reason reason) { m_reason = reason; }
     // Gives a shape to a tensor that lacks one, as MXNet's weights do. What is known of it already must agree.
     void giveShape(TensorId tensor, const Shape& shape);
-    void giveInputShape(std::size_t index, const Shape& shape);
 
     // From 0 to rank-1. Empty if the axis or the rank is unknown, or after reporting an axis that is out of range.
     std::optional<std::int64_t> resolveAxis(std::optional<std::int64_t> axis, const Shape& of,

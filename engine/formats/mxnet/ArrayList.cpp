@@ -117,14 +117,13 @@ ArrayList readArrayList(std::string_view bytes, const std::stop_token& stop)
     const char* names = cursor.rest().data();
     cursor.setSubject("the list of names");
     const auto nameCount = cursor.take<std::uint64_t>();
-    list.hasNames = nameCount > 0;
-    if (list.hasNames && nameCount != count)
+    if (nameCount > 0 && nameCount != count)
         throwDamaged("it has " + counted(std::ssize(list.entries), "array") + " but " +
                          counted(static_cast<std::int64_t>(nameCount), "name"),
                      names);
     for (std::size_t at = 0; at < count; ++at)
         list.entries[at].key =
-            list.hasNames ? std::string(cursor.take(cursor.take<std::uint64_t>())) : std::to_string(at);
+            nameCount > 0 ? std::string(cursor.take(cursor.take<std::uint64_t>())) : std::to_string(at);
     return list;
 }
 

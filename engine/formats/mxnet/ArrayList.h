@@ -10,7 +10,6 @@ namespace twinscope::mxnet {
 struct ArrayList {
     std::vector<CheckpointEntry> entries; // In the file's order. Arrays that have no names are keyed "0", "1", ...
     std::vector<std::string_view> arrays; // The bytes of each entry, without its name.
-    bool hasNames = false;
 };
 
 bool isArrayList(std::string_view bytes);

@@ -25,6 +25,8 @@ constexpr std::array<SubgraphUse, 6> controlFlow = {{
 
 SubgraphUse useOf(std::string_view opType, std::size_t subgraph)
 {
+    if (opType.starts_with("_npx_")) // MXNet 2 has each of them twice.
+        opType.remove_prefix(std::string_view("_npx").size());
     const auto* use = std::ranges::find_if(
         controlFlow, [&](const SubgraphUse& row) { return row.opType == opType && row.subgraph == subgraph; });
     return use == controlFlow.end() ? SubgraphUse() : *use;

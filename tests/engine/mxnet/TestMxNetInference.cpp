@@ -56,6 +56,9 @@ private slots:
         add("control flow", readFile(dataPath("mxnet/control-flow-symbol.json")),
             "cell_w start scan scan:1 loop loop:1 loop:2 choice",
             "[6,4] [sequence_1,6] [7,sequence_1,6] [sequence_1,6] [9,sequence_1] [1] [sequence_1,6] [sequence_1,6]");
+        add("MXNet 2's control flow",
+            readFile(dataPath("mxnet/control-flow-symbol.json")).replace("\"_foreach", "\"_npx_foreach"), "scan",
+            "[7,sequence_1,6]");
         add("a fused kernel", readFile(dataPath("mxnet/fused-symbol.json")), "k fused:1 dequantize",
             "[8,data_1,3,3] [1] [data_0,8,(data_2-1)//2,(data_3-1)//2]");
         add("states that an old file lacks", readFile(dataPath("mxnet/old-symbol.json")),

@@ -108,9 +108,9 @@ void fusedKernel(RuleContext& op)
 }
 
 constexpr RuleRow controlTable[] = {
-    {"_foreach", forEachSlice},
-    {"_while_loop", whileLoop},
-    {"_cond", eitherBranch},
+    {"_foreach _npx_foreach", forEachSlice},
+    {"_while_loop _npx_while_loop", whileLoop},
+    {"_cond _npx_cond", eitherBranch},
     {"_CachedOp _CachedOpThreadSafe _FusedOp _TensorRT _default_subgraph_op", callRule},
     {"_sg_mkldnn_conv _sg_mkldnn_fully_connected _sg_mkldnn_selfatt_qk _sg_mkldnn_selfatt_valatt _sg_onednn_conv "
      "_sg_onednn_fully_connected _sg_onednn_batch_dot _sg_onednn_selfatt_qk _sg_onednn_selfatt_valatt",

@@ -84,7 +84,7 @@ constexpr RuleRow elementwiseTable[] = {
     {"Cast cast amp_cast _npi_cast _npx_cast", [](RuleContext& op) { return cast(op.input(0), op.typeAttr("dtype")); }},
     {"amp_multicast _npi_amp_multicast", castToCommonType},
     {"_contrib_quantize _contrib_quantize_v2 _contrib_requantize", quantize, "out_type float32"},
-    {"_contrib_quantized_elemwise_add", quantize, "unknown float32"},
+    {"_contrib_quantized_elemwise_add _contrib_quantized_elemwise_mul", quantize, "unknown float32"},
     {"_contrib_dequantize", sameShapeRule, "out_type"},
 
     {"_npx_activation _npx_relu _npx_sigmoid _npx_dropout _npx_sequence_mask _npx_masked_softmax "
@@ -107,9 +107,10 @@ constexpr RuleRow elementwiseTable[] = {
     {"_npi_equal _npi_not_equal _npi_greater _npi_greater_equal _npi_less _npi_less_equal _npi_logical_and "
      "_npi_logical_or _npi_logical_xor _npi_logical_not _npi_equal_scalar _npi_not_equal_scalar _npi_greater_scalar "
      "_npi_greater_equal_scalar _npi_less_scalar _npi_less_equal_scalar _npi_isnan _npi_isinf _npi_isposinf "
-     "_npi_isneginf _npi_isfinite",
+     "_npi_isneginf _npi_isfinite _npi_logical_and_scalar _npi_logical_or_scalar _npi_logical_xor_scalar",
      broadcastRule, "bool"},
     {"_npi_where _npi_where_lscalar _npi_where_rscalar", broadcastRule, "$1"},
+    {"_npi_where_scalar2", sameShapeRule, "unknown"},
     {"_npi_full_like", sameShapeRule, "dtype|$0"},
 };
 

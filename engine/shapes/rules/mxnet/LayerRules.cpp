@@ -220,7 +220,9 @@ void leakyRelu(RuleContext& op)
 Shape softmaxOutput(RuleContext& op)
 {
     Shape data = op.shape(0);
-    if (data.hasRank())
+    if (data.hasRank(2) && op.hasInput(1) && op.shape(1).hasRank(1))
+        demand(op, 1, {data[0]});
+    else if (data.hasRank())
         suggest(op, 1,
                 op.flag("multi_output") ? Shape{data[0], data.from(2).elementCount()}
                                         : atLeastVector(data.before(-1)).shape);

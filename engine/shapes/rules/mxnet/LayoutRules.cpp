@@ -95,6 +95,24 @@ Shape swapAxes(RuleContext& op)
     return shape.with(first, shape[second]).with(second, shape[first]);
 }
 
+// The axes that are not named keep their order.
+Facts moveAxes(RuleContext& op)
+{
+    const Shape& shape = op.shape(0);
+    const Integers sources = op.requiredInts("source");
+    const auto moved = chosenAxes(op, shape, sources);
+    if (!moved)
+        return op.input(0).reshaped(Shape::unknown());
+    Integers order(shape.rank(), shape.rank());
+    for (std::size_t at = 0; at < std::min(sources.size(), order.size()); ++at)
+        order[op.resolveAxis(itemOf(op, "destination", at, 0), shape).value_or(0)] = sources[at];
+    for (std::int64_t axis = 0; axis < shape.rank(); ++axis) {
+        if (const auto free = std::ranges::find(order, shape.rank()); !(*moved)[axis] && free != order.end())
+            *free = axis;
+    }
+    return transpose(op, op.input(0), order);
+}
+
 Facts squeezeAxes(RuleContext& op)
 {
     return op.hasAttr("axis") ? squeeze(op, op.input(0), op.requiredInts("axis")) : squeezeAll(op, op.input(0));
@@ -199,6 +217,11 @@ constexpr RuleRow layoutTable[] = {
 
     {"transpose _np_transpose _npi_transpose", permute},
     {"SwapAxis swapaxes _npi_swapaxes", swapAxes},
+    {"_np_moveaxis _npi_moveaxis", moveAxes},
+    {"_npi_atleast_1d", [](RuleContext& op) { return atLeastVector(op.input(0)); }},
+    {"_npi_atleast_2d", [](RuleContext& op) { return raisedToRank(op.input(0), 2); }},
+    {"_npi_tril _npi_triu",
+     [](RuleContext& op) { return op.shape(0).hasRank(1) ? op.shape(0) + op.shape(0) : op.shape(0); }},
     {"expand_dims _npi_expand_dims",
      [](RuleContext& op) { return unsqueeze(op, op.input(0), op.requiredInts("axis")); }},
     {"squeeze", [](RuleContext& op) { return atLeastVector(squeezeAxes(op)); }},

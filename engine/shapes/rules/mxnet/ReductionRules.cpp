@@ -121,6 +121,12 @@ constexpr RuleRow reductionTable[] = {
     {"_npi_tensordot_int_axes", contractInnerAxes},
     {"_npi_einsum", [](RuleContext& op) { return einsum(op, op.textAttr("subscripts"), true); }},
     {"_linalg_potrf _linalg_potri _linalg_inverse _npi_inv _npi_cholesky", sameShapeRule},
+    {"_linalg_syrk",
+     [](RuleContext& op) { return matmul(op, op.shape(0), op.shape(0), op.flag("transpose"), !op.flag("transpose")); }},
+    {"_contrib_count_sketch", [](RuleContext& op) { return op.shape(0).with(-1, op.requiredInt("out_dim")); }},
+    {"_contrib_fft", [](RuleContext& op) { return op.shape(0).with(-1, op.shape(0)[-1] * 2); }},
+    {"_contrib_ifft",
+     [](RuleContext& op) { return op.shape(0).with(-1, divideEvenly(op, op.shape(0)[-1], 2, "the last axis")); }},
     {"_linalg_trmm _linalg_trsm _npi_solve", [](RuleContext& op) { return op.shape(1); }},
     {"_linalg_sumlogdiag _linalg_det _linalg_slogdet",
      [](RuleContext& op) {

@@ -122,11 +122,22 @@ Facts reshapeLike(RuleContext& op)
     return reshape(op, op.input(0), front + middle + back);
 }
 
+Facts reshapeByInput(RuleContext& op)
+{
+    const std::optional<Dims> sizes = op.dims(1);
+    if (const std::optional<Integers> codes = sizes ? integersOf(*sizes) : std::nullopt)
+        return reshapeByCodes(op, *codes, classicSteps);
+    const bool hasNoCodes =
+        sizes && std::ranges::all_of(*sizes, [](Dim size) { return size == -1 || provablyAtMost(1, size); });
+    return reshape(op, op.input(0), hasNoCodes ? Shape(*sizes) : Shape::unknown());
+}
+
 constexpr RuleRow reshapeTable[] = {
     {"Reshape reshape", classicReshape},
     {"_npx_reshape", [](RuleContext& op) { return reshapeByCodes(op, op.requiredInts("newshape"), numpySteps); }},
     {"_np_reshape _npi_reshape",
      [](RuleContext& op) { return reshape(op, op.input(0), Shape::ofIntegers(op.requiredInts("newshape"))); }},
+    {"_contrib_dynamic_reshape", reshapeByInput},
     {"reshape_like _npx_reshape_like", reshapeLike},
     {"Flatten flatten _npx_batch_flatten", [](RuleContext& op) { return flatten(op, op.input(0), 1); }},
     {"_contrib_quantized_flatten", [](RuleContext& op) { setQuantizedOutputs(op, flatten(op, op.input(0), 1).shape); },
