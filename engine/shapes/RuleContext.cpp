@@ -215,6 +215,12 @@ Facts RuleContext::outsideLoop(Facts facts) const
     return forgetting(std::move(facts), isInner, Reason::Loop);
 }
 
+Facts RuleContext::outsideAllLoops(Facts facts) const
+{
+    return forgetting(
+        std::move(facts), [&](SymbolId id) { return m_inference.symbols()[id].guardDepth > 0; }, Reason::Loop);
+}
+
 bool RuleContext::isOutOfRounds(int rounds) const
 {
     return m_inference.isOutOfRounds(rounds);

@@ -119,6 +119,7 @@ public:
     bool hasRun(BodyId body) const { return std::ranges::binary_search(m_bodiesRun, body); }
     // Without the sizes that were born in more branches and loops than are around this op.
     Facts outsideLoop(Facts facts) const;
+    Facts outsideAllLoops(Facts facts) const;
     // Whether a loop that has not settled after that many rounds must give up what it knows.
     bool isOutOfRounds(int rounds) const;
 

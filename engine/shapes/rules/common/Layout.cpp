@@ -13,7 +13,7 @@ std::pair<Dim, Dim> productsWithoutCommonSizes(Dims above, const Dims& below)
     Dim rest = 1;
     for (const Dim size : below) {
         const auto same =
-            std::ranges::find_if(above, [&](Dim other) { return size.isSymbolic() && provablyEqual(size, other); });
+            std::ranges::find_if(above, [&](Dim other) { return size != 0 && provablyEqual(size, other); });
         if (same == above.end())
             rest = rest * size;
         else
