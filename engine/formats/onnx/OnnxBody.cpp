@@ -250,8 +250,8 @@ void BodyReader::connectNodes()
     for (PendingNode& node : m_nodes) {
         checkStop(m_context.stop);
         // The file's order of attributes is arbitrary, but branches are listed as the op takes them.
-        std::ranges::stable_partition(node.subgraphs,
-                                      [](const Subgraph& graph) { return graph.attribute != "else_branch"; });
+        std::stable_partition(node.subgraphs.begin(), node.subgraphs.end(),
+                              [](const Subgraph& graph) { return graph.attribute != "else_branch"; });
         connect(node, names.first(node.inputCount));
         names = names.subspan(node.inputCount);
         if (!m_hasAmbiguousValues)

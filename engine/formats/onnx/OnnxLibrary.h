@@ -20,7 +20,10 @@ struct TypeName {
     std::string_view domain;
     std::string_view overload;
 
-    auto operator<=>(const TypeName&) const = default;
+    bool operator<(const TypeName& other) const
+    {
+        return std::tie(name, domain, overload) < std::tie(other.name, other.domain, other.overload);
+    }
 };
 
 struct Callee {
