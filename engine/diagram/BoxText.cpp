@@ -1,0 +1,242 @@
+#include "engine/diagram/BoxText.h"
+
+#include "engine/diagram/Titles.h"
+#include "engine/graph/AttributeText.h"
+
+namespace twinscope {
+namespace {
+
+constexpr qsizetype maxTitleLength = 36;
+constexpr qsizetype maxNameLength = 24;
+constexpr qsizetype maxValueLength = 22;
+constexpr qsizetype maxDimLength = 20;
+constexpr std::int64_t maxShownRank = 8;
+constexpr std::size_t maxValueLines = 5;
+
+// The first of these that an op has tells it from others of its type.
+constexpr std::string_view tellingAttributes[] = {"act_type", "pool_type", "axis", "perm", "equation", "DstT"};
+
+Phrase valueText(const Document& document, OpRef ref)
+{
+    const Op& op = document.op(ref);
+    const Constant* constant = op.constant();
+    if (constant && constant->hasValues() && constant->dims.size() <= 1) {
+        const QString text = attributeText(constant, 6);
+        if (text.size() <= maxValueLength || constant->dims.empty())
+            return shortened(text, maxValueLength);
+    }
+    return op.outputs.empty() ? Phrase()
+                              : shortened(shapeLabel(document.shapes(ref.side), op.outputs[0]), maxValueLength + 8);
+}
+
+// A weight's name repeats the path of its layer, which the box already stands for.
+std::string_view ownPartOf(const Op& value)
+{
+    std::string_view name = value.label.empty() ? value.type->shownName() : value.label;
+    const std::size_t dot = name.rfind('.');
+    if (dot != std::string_view::npos && name.find_first_not_of("0123456789", dot + 1) != std::string_view::npos)
+        name.remove_prefix(dot + 1);
+    return name;
+}
+
+Phrase restoreStatus(const KeyCheck& check)
+{
+    return {statusText(check.status), check.status == KeyStatus::Restores ? SpanStyle::Plain : SpanStyle::Unknown};
+}
+
+BoxLine valueLine(const Outline& outline, OpRef value)
+{
+    const Document& document = outline.document();
+    const std::string_view name = ownPartOf(document.op(value));
+    const OpRef twin = document.twin(value);
+    BoxLine line{.kind = BoxLine::Kind::Value,
+                 .name =
+                     shortened(nameAgainst(name, twin.isValid() ? ownPartOf(document.op(twin)) : name), maxNameLength),
+                 .value = valueText(document, value),
+                 .op = value.op,
+                 .mark = gravestMark(outline.marksOf(value), value.side)};
+    if (const KeyCheck* check = document.keyCheck(value))
+        line.value = check->status == KeyStatus::Restores ? line.value + " ✓" : restoreStatus(*check);
+    return line;
+}
+
+void addValueLines(BoxText& text, const Outline& outline, OpRef ref)
+{
+    std::vector<TensorId> scratch;
+    std::vector<OpId> values;
+    for (const TensorId operand : operandsOf(outline.document().graph(ref.side), ref.op, scratch)) {
+        if (const OpId value = outline.rowFor(ref, operand); value != OpId::None)
+            values.push_back(value);
+    }
+    if (values.size() > maxValueLines) { // Those with something to say must not be the ones that are cut.
+        std::ranges::stable_partition(values, [&](OpId value) { return outline.marksOf({ref.side, value}).any(); });
+    }
+    const std::size_t shown = values.size() > maxValueLines ? maxValueLines - 1 : values.size();
+    for (const OpId value : std::span(values).first(shown))
+        text.lines.push_back(valueLine(outline, {ref.side, value}));
+    if (shown < values.size())
+        text.lines.push_back({.name = say("and %1 more", groupedNumber(std::ssize(values) - shown))});
+}
+
+Phrase opSubtitle(const Document& document, OpRef ref)
+{
+    const Op& op = document.op(ref);
+    Phrase subtitle = op.name.empty() ? Phrase("unnamed") : shortened(op.type->shownName(), maxTitleLength);
+    if (const KeyCheck* check = document.keyCheck(ref))
+        return subtitle + " · " + restoreStatus(*check);
+    for (const std::string_view name : tellingAttributes) {
+        if (const AttributeValue* value = findAttribute(op.attributes, name)) {
+            const bool needsName = name == "axis" || name == "perm";
+            return subtitle + " · " + (needsName ? Phrase(name) + " " : Phrase()) +
+                   shortened(attributeText(*value), maxValueLength);
+        }
+    }
+    return op.constant() && op.constant()->hasValues() ? subtitle + " · " + valueText(document, ref) : subtitle;
+}
+
+void describeOp(BoxText& text, const Outline& outline, const OutlineNode& node, Side side)
+{
+    const OpRef ref{side, node.ops[side]};
+    const Document& document = outline.document();
+    text.family = document.op(ref).family;
+    text.subtitle = opSubtitle(document, ref);
+    text.mark = gravestMark(outline.marksOf(ref), side);
+    text.markIsOwn = text.mark.has_value();
+    if (!text.markIsOwn)
+        text.mark = gravestMark(node.marks, side);
+    addValueLines(text, outline, ref);
+    const std::span<const TensorId> results = document.graph(side).top().results;
+    const auto isOwn = [&](TensorId result) { return document.op(ref).outputs.contains(result); };
+    constexpr std::size_t fewResults = 64; // Beyond this the search would cost more than the note is worth.
+    if (results.size() <= fewResults && std::ranges::any_of(results, isOwn))
+        text.subtitle += " · output";
+}
+
+Phrase groupSubtitle(const Document& document, const OutlineNode& node, Side side)
+{
+    const QString ops = counted(node.opCounts[side], "op");
+    if (node.kind == NodeKind::Stack)
+        return say("%1 identical · %2", groupedNumber(node.childCount), ops);
+    const bool isScope = node.kind == NodeKind::Scope && node.scopes[side] != ScopeId::None;
+    const OpId call = isScope ? document.graph(side).scope(node.scopes[side]).call : OpId::None;
+    return call == OpId::None ? Phrase(ops)
+                              : say("%1 · %2", shortened(document.op({side, call}).type->name, maxNameLength), ops);
+}
+
+// One line for each direction names the first end and counts the others.
+void addStubLines(BoxText& text, const Scene& scene, int box, Side side)
+{
+    for (const bool isOutgoing : {false, true}) {
+        std::vector<const Stub*> stubs;
+        for (const Stub& stub : scene.boxes[box].stubs) {
+            if (stub.isOutgoing == isOutgoing && stub.isOn[side])
+                stubs.push_back(&stub);
+        }
+        if (stubs.empty())
+            continue;
+        text.lines.push_back(
+            {.kind = isOutgoing ? BoxLine::Kind::StubOut : BoxLine::Kind::StubIn,
+             .name = (isOutgoing ? "→ " : "← ") + shortened(stubName(scene, box, *stubs.front(), side), maxNameLength),
+             .value = stubs.size() == 1 ? Phrase() : say("+%1", groupedNumber(std::ssize(stubs) - 1))});
+    }
+}
+
+} // namespace
+
+BoxText boxText(const Scene& scene, int box, Side side)
+{
+    const Outline& outline = *scene.outline;
+    const OutlineNode& node = scene.nodeOf(box);
+    BoxText text;
+    if (!node.isOn(side) || (!node.isGroup() && node.ops[side] == OpId::None))
+        return text;
+    text.title = shortened(title(outline, scene.boxes[box].node, side), maxTitleLength);
+    if (node.isGroup()) {
+        text.title = "▸ " + text.title;
+        text.subtitle = groupSubtitle(outline.document(), node, side);
+        text.badges = badgesOf(node.marks, std::span(&side, 1));
+    } else {
+        describeOp(text, outline, node, side);
+    }
+    addStubLines(text, scene, box, side);
+    return text;
+}
+
+double boxHeight(std::size_t lineCount)
+{
+    return metrics::textTop + metrics::titleHeight + metrics::lineHeight * static_cast<double>(1 + lineCount) +
+           (lineCount > 0 ? metrics::linesGap : 0) + metrics::textBottom;
+}
+
+Phrase frameTitle(const Scene& scene, int box, Side side)
+{
+    return shortened(title(*scene.outline, scene.boxes[box].node, side), maxTitleLength);
+}
+
+Phrase shapeLabel(const Shapes& shapes, TensorId tensor)
+{
+    const Shape& shape = shapes.variableBehind(tensor).shape;
+    if (shape.rank() == 0 || shape.rank() > maxShownRank)
+        return shortened(shapes.phrase(shape), maxTitleLength);
+    Phrase label;
+    for (const Dim dim : shape) {
+        const Phrase whole = shapes.phrase(dim);
+        label += Phrase(label.isEmpty() ? "" : "×") +
+                 Phrase(shortened(whole, maxDimLength).text(), whole.spans().front().style);
+    }
+    return label;
+}
+
+Phrase stemLabel(const Scene& scene, const Stem& stem, Side side)
+{
+    if (stem.tensors[side] == TensorId::None)
+        return {};
+    return shapeLabel(scene.outline->document().shapes(side), stem.tensors[side]);
+}
+
+Phrase stubName(const Scene& scene, int box, const Stub& stub, Side side)
+{
+    const Outline& outline = *scene.outline;
+    const Section section = outline.node(stub.other).section;
+    const bool namesSection =
+        section != Section::Main && section != Section::Chosen && section != scene.nodeOf(box).section;
+    if (namesSection)
+        return titleOf(section);
+    return plainTitle(outline, section == Section::Chosen ? stub.target : stub.other, side);
+}
+
+std::vector<Badge> badgesOf(const MarkCounts& marks, std::span<const Side> sides)
+{
+    std::uint32_t only = 0;
+    std::uint32_t problems = 0;
+    for (const Side side : sides) {
+        only += marks.only[side];
+        problems += marks.problems[side];
+    }
+    std::vector<Badge> badges;
+    for (const auto& [mark, count] : {std::pair(Mark::Problem, problems), std::pair(Mark::Renamed, marks.renamed),
+                                      std::pair(Mark::Changed, marks.changed), std::pair(Mark::OneSided, only)}) {
+        if (count > 0)
+            badges.push_back({mark, signOf(mark) + groupedNumber(count)});
+    }
+    return badges;
+}
+
+std::optional<Mark> gravestMark(const MarkCounts& marks, Side side)
+{
+    if (marks.problems[side] > 0)
+        return Mark::Problem;
+    if (marks.renamed > 0)
+        return Mark::Renamed;
+    if (marks.changed > 0)
+        return Mark::Changed;
+    return marks.only[side] > 0 ? std::optional(Mark::OneSided) : std::nullopt;
+}
+
+QString signOf(Mark mark)
+{
+    constexpr std::array signs = {"≠", "+", "~", "!", "?", "i"};
+    return signs.at(static_cast<std::size_t>(mark));
+}
+
+} // namespace twinscope

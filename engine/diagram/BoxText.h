@@ -1,0 +1,49 @@
+// The words in a box. They are made when needed, to measure and to paint, so a scene of a million boxes holds none.
+#pragma once
+
+#include "engine/diagram/Scene.h"
+
+namespace twinscope {
+
+struct Badge {
+    Mark mark = Mark::Info;
+    QString text; // Its sign, and for a group the count.
+};
+
+struct BoxLine {
+    enum class Kind : std::uint8_t { Value, Note, StubIn, StubOut };
+
+    Kind kind = Kind::Note;
+    Phrase name;
+    Phrase value;
+    OpId op = OpId::None;     // The constant or variable of a Value line.
+    std::optional<Mark> mark; // Its own.
+};
+
+// All empty for a ghost.
+struct BoxText {
+    Phrase title;
+    Phrase subtitle;
+    std::vector<Badge> badges; // A group's. They stand beside the subtitle.
+    std::optional<Mark> mark;  // An op's own, which colours the box, or failing that one of its rows'.
+    bool markIsOwn = false;
+    OpFamily family = OpFamily::Other;
+    std::vector<BoxLine> lines;
+};
+
+BoxText boxText(const Scene& scene, int box, Side side);
+double boxHeight(std::size_t lineCount);
+Phrase frameTitle(const Scene& scene, int box, Side side);
+
+// A shape in one line. Span 2n is axis n.
+Phrase shapeLabel(const Shapes& shapes, TensorId tensor);
+Phrase stemLabel(const Scene& scene, const Stem& stem, Side side);
+
+// What a stub calls its other end.
+Phrase stubName(const Scene& scene, int box, const Stub& stub, Side side);
+
+std::vector<Badge> badgesOf(const MarkCounts& marks, std::span<const Side> sides);
+std::optional<Mark> gravestMark(const MarkCounts& marks, Side side);
+QString signOf(Mark mark);
+
+} // namespace twinscope

@@ -1,0 +1,26 @@
+// A Scene in Graphviz's language, for people who want to restyle or lay it out themselves.
+#pragma once
+
+#include "engine/diagram/Scene.h"
+
+namespace twinscope {
+
+struct DotPane {
+    ScenePtr scene;
+    Side side = Side::Left;
+};
+
+// Colours as #rrggbb.
+struct DotStyle {
+    QString background;
+    QString text;
+    QString line;
+    QString boxFill;
+    QString groupFill;
+    std::function<QString(Mark)> markColour;
+};
+
+// Open scopes are clusters, and so is each side of a pair. Stubs are dotted edges.
+QByteArray dotText(std::span<const DotPane> panes, const DotStyle& style);
+
+} // namespace twinscope

@@ -1,0 +1,185 @@
+#include "engine/diagram/Folding.h"
+
+#include "engine/diagram/Titles.h"
+
+#include <queue>
+#include <unordered_set>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t smallModelBoxes = 30; // A model this small opens whole.
+constexpr std::size_t bareBoxCount = 5;     // So few boxes say nothing, however large the next level is.
+constexpr std::size_t calmBoxCount = 70;
+constexpr double dominantShare = 0.4;
+
+std::uint32_t weightOf(const OutlineNode& node)
+{
+    return std::max(node.opCounts.left, node.opCounts.right);
+}
+
+bool isOneSided(const Outline& outline, const OutlineNode& node)
+{
+    return outline.sides().size() == 2 && node.isOn(Side::Left) != node.isOn(Side::Right);
+}
+
+// Opens the heaviest scope for as long as it hides much of the model.
+void openDominantScopes(const Outline& outline, NodeId top, NodeSet& open)
+{
+    std::priority_queue<std::pair<std::uint32_t, NodeId>> closed;
+    std::size_t visible = 0;
+    const auto show = [&](NodeId group) {
+        double weight = 0;
+        for (const NodeId child : outline.childrenOf(group)) {
+            const OutlineNode& node = outline.node(child);
+            if (node.section != outline.node(top).section || isOneSided(outline, node))
+                continue;
+            ++visible;
+            weight += weightOf(node);
+            if (node.kind == NodeKind::Scope || (node.kind == NodeKind::Stack && outline.node(group).childCount == 1))
+                closed.emplace(weightOf(node), child);
+        }
+        return weight;
+    };
+    const double total = show(top);
+    while (!closed.empty()) {
+        const auto [weight, id] = closed.top();
+        closed.pop();
+        const bool staysCalm = visible + outline.node(id).childCount <= calmBoxCount;
+        if (weight < total * dominantShare || !(staysCalm || visible <= bareBoxCount))
+            break;
+        if (outline.node(id).kind == NodeKind::Stack && !staysCalm)
+            break;
+        open[id] = true;
+        --visible;
+        show(id);
+    }
+}
+
+std::string foldKey(const Outline& outline, NodeId id)
+{
+    const OutlineNode& node = outline.node(id);
+    const std::string place = node.kind == NodeKind::Stack ? fullName(outline, node.parent, Side::Left) : "";
+    return std::to_string(indexOf(node.section)) + place + '/' + fullName(outline, id, Side::Left);
+}
+
+} // namespace
+
+OpRef openingOp(const Document& document)
+{
+    for (const Finding& finding : document.findings) {
+        if (!finding.ops.empty() && (document.isPair() || finding.severity == Severity::Error))
+            return finding.ops.front();
+    }
+    return {};
+}
+
+NodeSet openingFoldsWithin(const Outline& outline, NodeId top)
+{
+    std::size_t boxes = 0;
+    for (const NodeId id : outline.descendantsOf(top))
+        boxes += !outline.node(id).isGroup() && outline.node(id).section == outline.node(top).section ? 1 : 0;
+    const bool opensWhole = boxes <= smallModelBoxes && (outline.sides().size() == 1 || top != NodeId::Root);
+    NodeSet open = foldsToDepth(outline, top, opensWhole ? smallModelBoxes : 0);
+    openDominantScopes(outline, top, open);
+    return open;
+}
+
+NodeSet openingFolds(const Outline& outline)
+{
+    NodeSet open = openingFoldsWithin(outline, NodeId::Root);
+    const NodeId first = outline.nodeOf(openingOp(outline.document()));
+    if (first != NodeId::None && outline.node(first).section == Section::Main)
+        reveal(outline, first, open);
+    return open;
+}
+
+NodeSet foldsToDepth(const Outline& outline, NodeId from, int depth)
+{
+    NodeSet open(outline.nodes().size(), false);
+    IdVector<NodeId, int> levels(outline.nodes().size(), 0);
+    open[from] = true;
+    for (const NodeId id : outline.descendantsOf(from)) {
+        const OutlineNode& node = outline.node(id);
+        levels[id] = levels[node.parent] + (outline.node(node.parent).kind == NodeKind::Stack ? 0 : 1);
+        open[id] = node.isGroup() && open[node.parent] &&
+                   (depth == allLevels || (levels[id] <= depth && node.kind != NodeKind::Section));
+    }
+    return open;
+}
+
+bool reveal(const Outline& outline, NodeId node, NodeSet& open)
+{
+    bool changed = false;
+    for (NodeId outer = outline.node(node).parent; outer != NodeId::None; outer = outline.node(outer).parent) {
+        changed = changed || !open[outer];
+        open[outer] = true;
+    }
+    return changed;
+}
+
+NodeSet carryFolds(const Outline& from, const NodeSet& open, const Outline& to)
+{
+    std::unordered_set<std::string> keys;
+    for (const NodeId id : from.nodes()) {
+        if (open[id])
+            keys.insert(foldKey(from, id));
+    }
+    NodeSet carried(to.nodes().size(), false);
+    carried[NodeId::Root] = true;
+    for (const NodeId id : to.nodes()) {
+        if (to.node(id).isGroup() && keys.contains(foldKey(to, id))) {
+            carried[id] = true;
+            if (id != NodeId::Root && to.node(to.node(id).parent).kind == NodeKind::Stack)
+                carried[to.node(id).parent] = true;
+        }
+    }
+    return carried;
+}
+
+NodeId scopeNamed(const Outline& outline, std::string_view name)
+{
+    name = name.substr(0, name.find_last_not_of('/') + 1);
+    name.remove_prefix(std::min(name.find_first_not_of('/'), name.size()));
+    NodeId byTitle = NodeId::None;
+    for (const NodeId id : outline.descendantsOf(NodeId::Root)) {
+        const OutlineNode& node = outline.node(id);
+        if (!node.isGroup())
+            continue;
+        for (const Side side : outline.sides()) {
+            const std::string path = node.scopes[side] == ScopeId::None || node.kind == NodeKind::Stack
+                                         ? std::string()
+                                         : outline.document().graph(side).scopePath(node.scopes[side]);
+            // A scope that holds only this one has no node, and goes by its child's.
+            const bool wrapsIt = path.starts_with(std::string(name) + '/') &&
+                                 plainTitle(outline, id, side).size() > path.size() - name.size();
+            if ((path == name && !name.empty()) || wrapsIt)
+                return id;
+            if (byTitle == NodeId::None && plainTitle(outline, id, side) == name)
+                byTitle = id;
+        }
+    }
+    return byTitle;
+}
+
+QString similarScopes(const Outline& outline, std::string_view name)
+{
+    constexpr qsizetype offered = 8;
+    QStringList similar;
+    QStringList outermost;
+    for (const NodeId id : outline.descendantsOf(NodeId::Root)) {
+        if (outline.node(id).kind != NodeKind::Scope || similar.size() == offered)
+            continue;
+        const QString path = toQString(fullName(outline, id, outline.sides().front()));
+        if (path.contains(toQString(name), Qt::CaseInsensitive))
+            similar << path;
+        if (outermost.size() < offered && (outermost.isEmpty() || !path.startsWith(outermost.back() + '/')))
+            outermost << path;
+    }
+    if (outermost.isEmpty())
+        return "The graph has no scopes.";
+    return similar.isEmpty() ? "Its first scopes are " + outermost.join(", ") + '.'
+                             : "Similar ones are " + similar.join(", ") + '.';
+}
+
+} // namespace twinscope

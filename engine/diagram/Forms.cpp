@@ -1,0 +1,123 @@
+#include "engine/diagram/Forms.h"
+
+#include <algorithm>
+
+namespace twinscope {
+namespace {
+
+std::span<const TensorId> argumentOf(const Graph& graph, const Op& parameter)
+{
+    const Body& body = graph.body(parameter.body);
+    if (parameter.outputs.empty())
+        return {};
+    // Readers number parameters in order, so the search is nearly always a binary one.
+    auto found = std::ranges::lower_bound(body.parameters, parameter.outputs[0]);
+    if (found == body.parameters.end() || *found != parameter.outputs[0])
+        found = std::ranges::find(body.parameters, parameter.outputs[0]);
+    return found == body.parameters.end() ? std::span<const TensorId>()
+                                          : body.arguments.subspan(found - body.parameters.begin(), 1);
+}
+
+bool isParameter(const Op& op)
+{
+    return op.family == OpFamily::Input && op.body != BodyId::Top && op.inputs.empty();
+}
+
+// The op that this one would stand for if it were Through.
+OpId upstreamOf(const Graph& graph, OpId id)
+{
+    const Op& op = graph.op(id);
+    const std::span<const TensorId> read = isParameter(op)                   ? argumentOf(graph, op)
+                                           : op.family == OpFamily::Identity ? op.inputs
+                                                                             : std::span<const TensorId>();
+    return read.size() == 1 ? graph.producer(read.front()) : OpId::None;
+}
+
+bool holdsValue(const Op& op)
+{
+    return (op.family == OpFamily::Constant || op.family == OpFamily::Variable) && op.inputs.empty();
+}
+
+// A loop's parameter starts as its argument but does not stay so. A variable's handle does.
+bool mayChange(const Graph& graph, const Op& reader, const Op& source)
+{
+    const BodyRole role = graph.body(reader.body).role;
+    return isParameter(reader) && source.family != OpFamily::Variable && role != BodyRole::Call &&
+           role != BodyRole::Branch;
+}
+
+} // namespace
+
+std::span<const TensorId> operandsOf(const Graph& graph, OpId id, std::vector<TensorId>& scratch)
+{
+    const Op& op = graph.op(id);
+    if (isParameter(op))
+        return argumentOf(graph, op);
+    if (graph.bodiesOf(id).empty())
+        return op.inputs;
+    std::vector<TensorId> arguments;
+    scratch.clear();
+    for (const BodyId body : graph.bodiesOf(id)) {
+        arguments.insert(arguments.end(), graph.body(body).arguments.begin(), graph.body(body).arguments.end());
+        scratch.insert(scratch.end(), graph.body(body).results.begin(), graph.body(body).results.end());
+    }
+    std::ranges::sort(arguments);
+    std::ranges::copy_if(op.inputs, std::back_inserter(scratch),
+                         [&](TensorId input) { return !std::ranges::binary_search(arguments, input); });
+    return scratch;
+}
+
+IdVector<OpId, Form> findForms(const Graph& graph, const IdVector<OpId, Section>& sections)
+{
+    IdVector<OpId, Form> forms(graph.ops().size(), Form::Box);
+    IdVector<OpId, OpId> values(graph.ops().size(), OpId::None); // The constant or variable that an op yields.
+    IdVector<OpId, bool> needsBox(graph.ops().size(), false);
+    for (const TensorId result : graph.top().results) {
+        if (result != TensorId::None)
+            needsBox[graph.producer(result)] = true;
+    }
+    for (const BodyId body : graph.bodies()) {
+        for (const OpId id : graph.body(body).order) {
+            const OpId upstream = upstreamOf(graph, id);
+            const OpId value = upstream == OpId::None ? OpId::None : values[upstream];
+            if (holdsValue(graph.op(id))) {
+                values[id] = id;
+            } else if (value != OpId::None && !needsBox[id] && !mayChange(graph, graph.op(id), graph.op(value))) {
+                values[id] = value;
+                forms[id] = Form::Through;
+            }
+        }
+    }
+
+    // A value is a row where a box of its own section can hold it. State that the model itself updates keeps a box.
+    std::vector<TensorId> scratch;
+    for (const OpId id : graph.ops()) {
+        if (forms[id] == Form::Through)
+            continue;
+        const std::span<const TensorId> operands = operandsOf(graph, id, scratch);
+        for (std::size_t at = 0; at < operands.size(); ++at) {
+            const OpId value = operands[at] == TensorId::None ? OpId::None : values[graph.producer(operands[at])];
+            if (value == OpId::None)
+                continue;
+            if (at == 0 && graph.op(id).family == OpFamily::Assign && sections[id] == Section::Main)
+                needsBox[value] = true;
+            if (sections[id] == Section::Main || sections[value] != Section::Main)
+                forms[value] = Form::Row;
+        }
+    }
+    for (const OpId id : graph.ops())
+        forms[id] = needsBox[id] ? Form::Box : forms[id];
+    return forms;
+}
+
+IdVector<OpId, OpId> findOrigins(const Graph& graph, const IdVector<OpId, Form>& forms)
+{
+    IdVector<OpId, OpId> origins(graph.ops().size());
+    for (const BodyId body : graph.bodies()) {
+        for (const OpId id : graph.body(body).order)
+            origins[id] = forms[id] == Form::Through ? origins[upstreamOf(graph, id)] : id;
+    }
+    return origins;
+}
+
+} // namespace twinscope

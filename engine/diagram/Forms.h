@@ -1,0 +1,23 @@
+// Decides which ops get a box, and which are folded into the boxes that use them.
+#pragma once
+
+#include "engine/diagram/Sections.h"
+
+namespace twinscope {
+
+enum class Form : std::uint8_t {
+    Box,
+    Row,     // A constant or a weight, listed in each box that uses it.
+    Through, // A read of one of those, or a parameter that is bound to one. It stands for what it reads.
+};
+
+IdVector<OpId, Form> findForms(const Graph& graph, const IdVector<OpId, Section>& sections);
+
+// For each op, the first one upstream that is not Through.
+IdVector<OpId, OpId> findOrigins(const Graph& graph, const IdVector<OpId, Form>& forms);
+
+// What flows into an op as the picture has it: an argument goes to its parameter, and a body's results to its call.
+// The result may point into `scratch`.
+std::span<const TensorId> operandsOf(const Graph& graph, OpId op, std::vector<TensorId>& scratch);
+
+} // namespace twinscope

@@ -1,0 +1,284 @@
+#include "engine/diagram/Placement.h"
+
+#include "engine/diagram/BoxText.h"
+#include "engine/diagram/Wiring.h"
+#include "engine/layout/WorkerPool.h"
+
+#include <cmath>
+
+namespace twinscope {
+namespace {
+
+constexpr double minBoxWidth = 104;
+constexpr double minStemWidth = 18;
+constexpr double stemLabelGap = 14;
+constexpr double bareStemHeight = 4;
+constexpr double cornerClearance = 14;
+constexpr double titleClearance = 8;
+constexpr double edgeMargin = 24; // Around an edge's points, for U-turns and arrowheads.
+
+class ScenePlacer {
+public:
+    ScenePlacer(Scene& scene, const SceneTools& tools, const std::stop_token& stop)
+        : m_scene(scene)
+        , m_boxes(scene.boxes)
+        , m_tools(tools)
+        , m_stop(stop)
+        , m_frameOfBox(m_boxes.size(), -1)
+        , m_placeInParent(m_boxes.size(), 0)
+    {
+    }
+
+    void place()
+    {
+        for (int box = 0; box < std::ssize(m_boxes) && !m_stop.stop_requested(); ++box)
+            addBox(box);
+        for (std::size_t edge = 0; edge < m_scene.edges.size() && !m_stop.stop_requested(); ++edge)
+            m_lastPieces.push_back(addPieces(m_scene.edges[edge]));
+        for (auto level = m_levels.rbegin(); level != m_levels.rend() && !m_stop.stop_requested(); ++level)
+            layOut(*level);
+        if (m_stop.stop_requested())
+            return;
+        positionBoxes();
+        joinRoutes();
+    }
+
+private:
+    using End = ScopeProblem::End;
+
+    struct Frame {
+        int box = 0;
+        ScopeProblem problem;
+        ScopePlacement placement;
+        QPointF contentOffset; // From the frame's corner.
+    };
+    // The part of an edge that lies in one frame.
+    struct Piece {
+        int frame = 0;
+        int edge = 0;
+        int previous = -1;
+    };
+    struct Port {
+        int index = 0;
+        int piece = -1; // The one that leads to it.
+    };
+
+    double widthOf(const Phrase& phrase, TextRole role) const { return m_tools.measureText(phrase.text(), role); }
+    Frame& frameOf(int box) { return m_frames[m_frameOfBox[box]]; }
+    ScopeProblem::Box& slotOf(int box) { return frameOf(m_boxes[box].parent).problem.boxes[m_placeInParent[box]]; }
+
+    void addBox(int index)
+    {
+        SceneBox& box = m_boxes[index];
+        if (box.isOpen) {
+            m_frameOfBox[index] = static_cast<int>(m_frames.size());
+            m_frames.push_back({index});
+            m_levels.resize(std::max<std::size_t>(m_levels.size(), box.depth + 1));
+            m_levels[box.depth].push_back(index);
+        }
+        if (box.parent < 0)
+            return;
+        std::vector<ScopeProblem::Box>& siblings = frameOf(box.parent).problem.boxes;
+        m_placeInParent[index] = static_cast<int>(siblings.size());
+        siblings.push_back({.row = box.row, .isAside = m_scene.nodeOf(index).kind == NodeKind::Section});
+        if (!box.isOpen)
+            sizeClosedBox(index, siblings.back());
+    }
+
+    QSizeF textSize(int index, Side side) const
+    {
+        const BoxText text = boxText(m_scene, index, side);
+        double badgeWidth = 0;
+        for (const Badge& badge : text.badges)
+            badgeWidth += widthOf(badge.text, TextRole::Detail) + 2 * metrics::badgePadding + metrics::badgeGap;
+        double width =
+            std::max(widthOf(text.title, TextRole::Title),
+                     widthOf(text.subtitle, TextRole::Detail) + (badgeWidth > 0 ? badgeWidth + metrics::columnGap : 0));
+        for (const BoxLine& line : text.lines)
+            width = std::max(width, widthOf(line.name, TextRole::Detail) + metrics::columnGap +
+                                        widthOf(line.value, TextRole::Detail));
+        return {std::ceil((metrics::textLeft + width + metrics::textRight) / 8) * 8, boxHeight(text.lines.size())};
+    }
+
+    // The slot also holds the stems and their labels, which keeps other edges away from them.
+    void sizeClosedBox(int index, ScopeProblem::Box& slot)
+    {
+        SceneBox& box = m_boxes[index];
+        QSizeF size(minBoxWidth, boxHeight(0));
+        for (const Side side : m_scene.outline->sides())
+            size = size.expandedTo(textSize(index, side));
+        double stemsWidth = 0;
+        double stemsHeight = 0;
+        for (Stem& stem : box.stems) {
+            double width = 0;
+            for (const Side side : m_scene.outline->sides())
+                width = std::max(width, widthOf(stemLabel(m_scene, stem, side), TextRole::Detail));
+            stemsHeight = std::max(stemsHeight, width > 0 ? metrics::stemHeight : bareStemHeight);
+            width = std::max(minStemWidth, 2 * std::ceil((width + stemLabelGap) / 2));
+            stem.offset = stemsWidth + width / 2;
+            stemsWidth += width;
+        }
+        for (Stem& stem : box.stems) {
+            slot.outlets.push_back(stem.offset -= stemsWidth / 2);
+            size.setWidth(std::max(size.width(), 2 * (std::abs(stem.offset) + cornerClearance)));
+        }
+        box.rect.setSize(size);
+        slot.size = {std::max(size.width(), stemsWidth), size.height() + stemsHeight};
+        slot.reach = size.width() / 2 - 1.5 * cornerClearance;
+    }
+
+    int addPiece(int frameBox, End from, End to, int previous)
+    {
+        std::vector<ScopeProblem::Edge>& edges = frameOf(frameBox).problem.edges;
+        m_pieces.push_back({m_frameOfBox[frameBox], static_cast<int>(edges.size()), previous});
+        edges.push_back({from, to});
+        return static_cast<int>(m_pieces.size()) - 1;
+    }
+
+    // All edges from one stem share a port on each border, and so the pieces up to it. Returns the edge's last piece.
+    int addPieces(const SceneEdge& edge)
+    {
+        const auto [upper, lower] = siblingsAround(m_boxes, edge.from, edge.to);
+        const auto portOn = [&](int frameBox) {
+            return m_ports.tryEmplace(static_cast<std::uint64_t>(frameBox) << 34U |
+                                      static_cast<std::uint64_t>(edge.from) << 2U | static_cast<unsigned>(edge.stem));
+        };
+        End from{m_placeInParent[edge.from], edge.stem};
+        int previous = -1;
+        for (int box = edge.from; box != upper;) {
+            box = m_boxes[box].parent;
+            const auto [port, isNew] = portOn(box);
+            if (isNew) {
+                port->index = frameOf(box).problem.exitCount++;
+                port->piece = addPiece(box, from, {ScopeProblem::border, port->index}, previous);
+            }
+            from = {m_placeInParent[box], port->index};
+            previous = port->piece;
+        }
+        std::vector<int> entered;
+        for (int box = edge.to; box != lower;)
+            entered.push_back(box = m_boxes[box].parent);
+        for (auto box = entered.rbegin(); box != entered.rend(); ++box) {
+            const auto [port, isNew] = portOn(*box);
+            if (isNew) {
+                port->index = frameOf(*box).problem.entryCount++;
+                port->piece = addPiece(m_boxes[*box].parent, from, {m_placeInParent[*box], port->index}, previous);
+            }
+            from = {ScopeProblem::border, port->index};
+            previous = port->piece;
+        }
+        return addPiece(m_boxes[edge.to].parent, from, {m_placeInParent[edge.to], 0}, previous);
+    }
+
+    void layOut(const std::vector<int>& level)
+    {
+        std::vector<DotJob> jobs;
+        std::vector<ScopeLayout> layouts;
+        layouts.reserve(level.size());
+        for (std::size_t at = 0; at < level.size() && !m_stop.stop_requested(); ++at)
+            layouts.emplace_back(std::move(frameOf(level[at]).problem), jobs);
+        const std::vector<DotResult> results = m_tools.workers->solve(jobs, m_stop);
+        for (std::size_t at = 0; at < level.size() && !m_stop.stop_requested(); ++at) {
+            Frame& frame = frameOf(level[at]);
+            frame.placement = layouts[at].finish(results);
+            m_scene.plainPieces += frame.placement.plainPieces;
+            sizeFrame(frame);
+        }
+    }
+
+    // The title takes the first stretch of the header that no edge crosses. Failing one, the content moves over.
+    void sizeFrame(Frame& frame)
+    {
+        SceneBox& box = m_boxes[frame.box];
+        const ScopePlacement& placement = frame.placement;
+        if (box.node == NodeId::Root) {
+            box.rect.setSize(placement.size);
+            return;
+        }
+        double titleWidth = 0;
+        for (const Side side : m_scene.outline->sides())
+            titleWidth = std::max(titleWidth, widthOf(frameTitle(m_scene, frame.box, side), TextRole::Title));
+        titleWidth = std::ceil(titleWidth + metrics::frameTitleLead + titleClearance);
+
+        std::vector<double> stops = placement.entries;
+        std::ranges::sort(stops);
+        const double firstStop = stops.empty() ? titleWidth : stops.front() + metrics::framePadding;
+        stops.push_back(placement.size.width() + metrics::framePadding);
+        double shift = std::max(0.0, std::ceil(titleWidth - firstStop));
+        for (std::size_t at = 1; at < stops.size() && shift > titleWidth / 3; ++at) {
+            if (stops[at] - stops[at - 1] >= titleWidth) {
+                box.titleOffset = stops[at - 1] + metrics::framePadding;
+                shift = 0;
+            }
+        }
+        frame.contentOffset = {metrics::framePadding + shift,
+                               metrics::frameHeader - (placement.entries.empty() ? 0 : 16)};
+        const QSizeF size(
+            std::max(titleWidth, frame.contentOffset.x() + placement.size.width() + metrics::framePadding),
+            frame.contentOffset.y() + placement.size.height() + metrics::framePadding);
+        box.rect.setSize(size);
+        if (box.parent < 0)
+            return;
+        ScopeProblem::Box& slot = slotOf(frame.box);
+        slot.size = size;
+        const auto fromCentre = [&](double x) { return frame.contentOffset.x() + x - size.width() / 2; };
+        std::ranges::transform(placement.entries, std::back_inserter(slot.inlets), fromCentre);
+        std::ranges::transform(placement.exits, std::back_inserter(slot.outlets), fromCentre);
+    }
+
+    QPointF originOf(const Frame& frame) const { return m_boxes[frame.box].rect.topLeft() + frame.contentOffset; }
+
+    void positionBoxes()
+    {
+        for (std::size_t index = 0; index < m_boxes.size(); ++index) {
+            SceneBox& box = m_boxes[index];
+            QRectF slot = box.rect;
+            if (box.parent >= 0) {
+                const Frame& frame = frameOf(box.parent);
+                slot = frame.placement.boxes[m_placeInParent[index]].translated(originOf(frame));
+                box.rect.moveTo(slot.center().x() - box.rect.width() / 2, slot.top());
+            }
+            m_scene.boxIndex.add(slot.adjusted(-cornerClearance, -cornerClearance, cornerClearance, cornerClearance));
+        }
+    }
+
+    void joinRoutes()
+    {
+        for (std::size_t index = 0; index < m_scene.edges.size(); ++index) {
+            SceneEdge& edge = m_scene.edges[index];
+            for (int at = m_lastPieces[index]; at >= 0; at = m_pieces[at].previous) {
+                const Frame& frame = m_frames[m_pieces[at].frame];
+                const Route& part = frame.placement.routes[m_pieces[at].edge];
+                for (auto point = part.rbegin(); point != part.rend(); ++point)
+                    edge.route.push_back(*point + originOf(frame));
+            }
+            edge.route.emplace_back(edge.route.back().x(), m_boxes[edge.from].rect.bottom());
+            std::ranges::reverse(edge.route);
+            const auto [left, right] = std::ranges::minmax(edge.route, {}, &QPointF::x);
+            const auto [top, bottom] = std::ranges::minmax(edge.route, {}, &QPointF::y);
+            m_scene.edgeIndex.add(QRectF(QPointF(left.x(), top.y()), QPointF(right.x(), bottom.y()))
+                                      .adjusted(-edgeMargin, -edgeMargin, edgeMargin, edgeMargin));
+        }
+    }
+
+    Scene& m_scene;
+    std::vector<SceneBox>& m_boxes;
+    const SceneTools& m_tools;
+    const std::stop_token& m_stop;
+    std::vector<Frame> m_frames;
+    std::vector<std::vector<int>> m_levels; // The open boxes at each depth.
+    std::vector<int> m_frameOfBox;
+    std::vector<int> m_placeInParent;
+    FlatMap<std::uint64_t, Port> m_ports;
+    std::vector<Piece> m_pieces;
+    std::vector<int> m_lastPieces;
+};
+
+} // namespace
+
+void placeScene(Scene& scene, const SceneTools& tools, const std::stop_token& stop)
+{
+    ScenePlacer(scene, tools, stop).place();
+}
+
+} // namespace twinscope

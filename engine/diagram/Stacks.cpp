@@ -1,0 +1,82 @@
+#include "engine/diagram/Stacks.h"
+
+#include <cctype>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t minStackHeight = 3;
+
+std::uint64_t hashOfOp(const Document& document, OpRef ref)
+{
+    const Op& op = document.op(ref);
+    std::uint64_t hash = hashMix(op.type->index, op.inputs.size());
+    for (const TensorId output : op.outputs)
+        hash = hashMix(hash, document.shapes(ref.side).hash(output));
+    return hash;
+}
+
+// The first of a TensorFlow series has no suffix, so the underscore goes with the digits.
+std::uint64_t hashWithoutNumbers(std::string_view name)
+{
+    std::uint64_t hash = 0;
+    for (const char letter : name) {
+        if (std::isdigit(static_cast<unsigned char>(letter)) == 0 && letter != '_')
+            hash = hashMix(hash, static_cast<unsigned char>(letter));
+    }
+    return hash;
+}
+
+// 0 for a node that cannot be stacked.
+IdVector<NodeId, std::uint64_t> findLooks(const Document& document, const IdVector<NodeId, OutlineNode>& nodes)
+{
+    IdVector<NodeId, std::uint64_t> looks(nodes.size(), 0);
+    for (std::size_t index = nodes.size(); index-- > 1;) {
+        const OutlineNode& node = nodes[idAt<NodeId>(index)];
+        if (node.parent == NodeId::None)
+            continue;
+        const Side side = node.isOn(Side::Left) ? Side::Left : Side::Right;
+        std::uint64_t& look = looks[idAt<NodeId>(index)];
+        if (node.kind == NodeKind::Op && node.ops[side] != OpId::None)
+            look = hashOfOp(document, {side, node.ops[side]});
+        looks[node.parent] += hashMix(look, 1); // A sum, since the order of ops in a file may vary.
+        const bool mayStack = node.kind == NodeKind::Scope && !node.marks.any() && node.scopes[side] != ScopeId::None;
+        look = mayStack ? hashMix(look, hashWithoutNumbers(document.graph(side).scope(node.scopes[side]).name)) : 0;
+    }
+    return looks;
+}
+
+} // namespace
+
+void stackIdenticalScopes(const Document& document, IdVector<NodeId, OutlineNode>& nodes)
+{
+    const IdVector<NodeId, std::uint64_t> looks = findLooks(document, nodes);
+    const IdRange<NodeId> original = nodes.ids();
+    const Groups<NodeId, NodeId> children(nodes.size(), [&](const auto& add) {
+        for (const NodeId id : original) {
+            if (nodes[id].parent != NodeId::None && nodes[id].kind != NodeKind::Section)
+                add(nodes[id].parent, id);
+        }
+    });
+    for (const NodeId parent : original) {
+        const std::span<const NodeId> siblings = children[parent];
+        for (auto first = siblings.begin(); first != siblings.end();) {
+            const auto last =
+                std::find_if(first, siblings.end(), [&](NodeId id) { return looks[id] != looks[*first]; });
+            const std::span<const NodeId> run(std::exchange(first, last), last);
+            if (looks[run.front()] == 0 || run.size() < minStackHeight)
+                continue;
+            const NodeId stack = nodes.add({.kind = NodeKind::Stack,
+                                            .section = nodes[parent].section,
+                                            .parent = parent,
+                                            .scopes = nodes[parent].scopes});
+            for (const NodeId member : run) {
+                nodes[member].parent = stack;
+                for (const Side side : bothSides)
+                    nodes[stack].opCounts[side] += nodes[member].opCounts[side];
+            }
+        }
+    }
+}
+
+} // namespace twinscope

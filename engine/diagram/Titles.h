@@ -1,0 +1,20 @@
+// What the nodes of an Outline are called.
+#pragma once
+
+#include "engine/diagram/Outline.h"
+
+namespace twinscope {
+
+// The name within its parent, as that side spells it; a ghost has the other side's.
+std::string plainTitle(const Outline& outline, NodeId node, Side side);
+
+// The same, with the part that differs from the twin's picked out.
+Phrase title(const Outline& outline, NodeId node, Side side);
+
+// The whole name of an op or scope; for a stack or section, its title.
+std::string fullName(const Outline& outline, NodeId node, Side side);
+
+// Cuts the middle out, because the end of a name is what differs.
+Phrase shortened(const Phrase& phrase, qsizetype maxLength);
+
+} // namespace twinscope

@@ -1,0 +1,294 @@
+#include "engine/diagram/Wiring.h"
+
+#include "engine/layout/Ranking.h"
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t maxStems = 3;
+constexpr int maxBordersCrossed = 10;
+constexpr int hubDegree = 12; // More edges than this make a hub in a crowded scope.
+constexpr std::uint32_t crowdedScope = 40;
+constexpr int maxPorts = 24;
+constexpr int maxRowSpan = 64;
+
+std::uint64_t pairKey(std::size_t first, std::size_t second)
+{
+    return first << 32U | second;
+}
+
+// All the links from one visible box to another.
+struct Bundle {
+    // Twins share a leaf, so the leaf and the output's index name a tensor on both sides.
+    struct Strand {
+        std::uint64_t key = 0;
+        BySide<TensorId> tensors{TensorId::None, TensorId::None};
+    };
+
+    int from = 0;
+    int to = 0;
+    OutlineLink first;
+    BySide<bool> isOn;
+    std::vector<Strand> strands; // One more than maxStems stands for any number. Empty if all are control edges.
+    std::pair<int, int> siblings;
+    bool isStub = false;
+};
+
+void addStrand(std::vector<Bundle::Strand>& strands, const Bundle::Strand& strand)
+{
+    auto known = std::ranges::find(strands, strand.key, &Bundle::Strand::key);
+    if (known == strands.end()) {
+        if (strands.size() <= maxStems) {
+            strands.push_back(strand);
+            return;
+        }
+        known = strands.end() - 1; // It stands for all the rest, on whichever sides they are.
+    }
+    for (const Side side : bothSides) {
+        if (strand.tensors[side] != TensorId::None)
+            known->tensors[side] = strand.tensors[side];
+    }
+}
+
+class SceneWirer {
+public:
+    explicit SceneWirer(Scene& scene)
+        : m_scene(scene)
+        , m_outline(*scene.outline)
+        , m_boxes(scene.boxes)
+        , m_boxOfNode(m_outline.nodes().size(), -1)
+    {
+    }
+
+    void addBoxes()
+    {
+        const ViewState& view = m_scene.view;
+        for (NodeId id = view.top; id < m_outline.node(view.top).end;) {
+            const OutlineNode& node = m_outline.node(id);
+            const bool isTop = id == view.top;
+            const bool isOpen = node.isGroup() && (isTop || view.open[id]);
+            const NodeId next = isOpen ? idAt<NodeId>(indexOf(id) + 1) : node.end;
+            if (!isTop && !isKept(id)) {
+                id = node.end;
+                continue;
+            }
+            const int parent = isTop ? -1 : m_boxOfNode[node.parent];
+            std::fill(m_boxOfNode.begin() + indexOf(id), m_boxOfNode.begin() + indexOf(next), m_boxes.size());
+            m_boxes.push_back(
+                {.node = id, .parent = parent, .depth = isTop ? 0 : m_boxes[parent].depth + 1, .isOpen = isOpen});
+            id = next;
+        }
+    }
+
+    void bundleLinks()
+    {
+        FlatMap<std::uint64_t, std::size_t> bundleOfEnds;
+        for (const OutlineLink& link : m_outline.links()) {
+            const int from = isKept(link.from) ? m_boxOfNode[link.from] : -1;
+            const int to = isKept(link.to) ? m_boxOfNode[link.to] : -1;
+            const bool isControl = link.tensor == TensorId::None;
+            if ((from == to && (from < 0 || link.from != link.to)) || (isControl && !m_scene.view.showsControlEdges))
+                continue;
+            // An end outside the picture is told apart by its leaf.
+            const auto endKey = [&](int box, NodeId leaf) { return box < 0 ? m_boxes.size() + indexOf(leaf) : box; };
+            const auto [index, isNew] =
+                bundleOfEnds.tryEmplace(pairKey(endKey(from, link.from), endKey(to, link.to)), m_bundles.size());
+            if (isNew)
+                m_bundles.push_back({.from = from, .to = to, .first = link});
+            Bundle& bundle = m_bundles[*index];
+            bundle.isOn[link.side] = true;
+            if (!isControl) {
+                Bundle::Strand strand{
+                    pairKey(indexOf(link.from), m_outline.document().graph(link.side).outputIndex(link.tensor))};
+                strand.tensors[link.side] = link.tensor;
+                addStrand(bundle.strands, strand);
+            }
+        }
+    }
+
+    void stubDistantBundles()
+    {
+        for (Bundle& bundle : m_bundles) {
+            bundle.isStub = bundle.from < 0 || bundle.to < 0 || bundle.from == bundle.to ||
+                            m_scene.nodeOf(bundle.from).section != m_scene.nodeOf(bundle.to).section;
+            if (bundle.isStub)
+                continue;
+            bundle.siblings = siblingsAround(m_boxes, bundle.from, bundle.to);
+            const int borders =
+                m_boxes[bundle.from].depth + m_boxes[bundle.to].depth - 2 * m_boxes[bundle.siblings.first].depth;
+            bundle.isStub = borders > maxBordersCrossed;
+        }
+    }
+
+    void stubHubs()
+    {
+        std::vector<int> fanOut(m_boxes.size(), 0);
+        std::vector<int> fanIn(m_boxes.size(), 0);
+        forEachEdge([&](const Bundle& bundle) {
+            ++fanOut[bundle.from];
+            ++fanIn[bundle.to];
+        });
+        forEachEdge([&](Bundle& bundle) {
+            const int degree = std::max(fanOut[bundle.from], fanIn[bundle.to]);
+            const std::uint32_t crowd = m_scene.nodeOf(m_boxes[bundle.siblings.first].parent).childCount;
+            bundle.isStub = degree > hubDegree && std::max<std::uint32_t>(crowd, degree) > crowdedScope;
+        });
+    }
+
+    // An open scope can be a hub too.
+    void stubCrowdedBorders()
+    {
+        std::vector<int> ports(2 * m_boxes.size(), 0);
+        const auto forEachBorder = [&](const Bundle& bundle, const auto& visit) {
+            for (int box = bundle.from; box != bundle.siblings.first;)
+                visit(2 * (box = m_boxes[box].parent));
+            for (int box = bundle.to; box != bundle.siblings.second;)
+                visit(2 * (box = m_boxes[box].parent) + 1);
+        };
+        FlatMap<std::uint64_t, bool> counted;
+        forEachEdge([&](const Bundle& bundle) {
+            forEachBorder(
+                bundle, [&](int border) { ports[border] += counted.tryEmplace(pairKey(border, bundle.from)).second; });
+        });
+        forEachEdge([&](Bundle& bundle) {
+            forEachBorder(bundle, [&](int border) { bundle.isStub = bundle.isStub || ports[border] > maxPorts; });
+        });
+    }
+
+    // No arc leaves its scope, so one ranking serves them all.
+    void rank()
+    {
+        std::vector<Arc> arcs;
+        forEachEdge([&](const Bundle& bundle) { arcs.push_back({bundle.siblings.first, bundle.siblings.second}); });
+        const std::vector<int> rows = rankBoxes(m_boxes.size(), arcs);
+        for (std::size_t box = 0; box < m_boxes.size(); ++box)
+            m_boxes[box].row = rows[box];
+        forEachEdge([&](Bundle& bundle) {
+            bundle.isStub = std::abs(rows[bundle.siblings.first] - rows[bundle.siblings.second]) > maxRowSpan;
+        });
+    }
+
+    void addStubs()
+    {
+        for (const Bundle& bundle : m_bundles) {
+            const auto add = [&](int box, int other, NodeId leaf, bool isOutgoing) {
+                if (box >= 0)
+                    m_boxes[box].stubs.push_back(
+                        {other < 0 ? leaf : m_boxes[other].node, leaf, isOutgoing, bundle.isOn});
+            };
+            if (bundle.isStub) {
+                add(bundle.from, bundle.to, bundle.first.to, true);
+                add(bundle.to, bundle.from, bundle.first.from, false);
+            }
+        }
+    }
+
+    void addStemsAndEdges()
+    {
+        const Groups<std::size_t, const Bundle*> outgoing(m_boxes.size(), [&](const auto& add) {
+            forEachEdge([&](const Bundle& bundle) { add(bundle.from, &bundle); });
+        });
+        for (int box = 0; box < std::ssize(m_boxes); ++box) {
+            std::vector<Bundle::Strand> strands;
+            for (const Bundle* bundle : outgoing[box]) {
+                for (const Bundle::Strand& strand : bundle->strands)
+                    addStrand(strands, strand);
+            }
+            std::ranges::sort(strands, {}, &Bundle::Strand::key);
+            addStems(box, strands);
+            for (const Bundle* bundle : outgoing[box])
+                addEdges(*bundle, strands);
+        }
+    }
+
+private:
+    bool isKept(NodeId node) const { return m_scene.view.kept.empty() || m_scene.view.kept[node]; }
+
+    template <typename Visit>
+    void forEachEdge(const Visit& visit)
+    {
+        for (Bundle& bundle : m_bundles) {
+            if (!bundle.isStub)
+                visit(bundle);
+        }
+    }
+
+    void addStems(int box, const std::vector<Bundle::Strand>& strands)
+    {
+        std::vector<Stem>& stems = m_boxes[box].stems;
+        if (strands.size() > maxStems) {
+            stems.push_back({.isBundle = true});
+            return;
+        }
+        for (const Bundle::Strand& strand : strands)
+            stems.push_back({strand.tensors});
+        // An op shows its first result even where no edge carries it away.
+        if (stems.empty())
+            stems.emplace_back();
+        for (const Side side : m_outline.sides()) {
+            const OpId id = m_scene.nodeOf(box).ops[side];
+            const Op* op = id == OpId::None ? nullptr : &m_outline.document().op({side, id});
+            const auto isLabelled = [side](const Stem& stem) { return stem.tensors[side] != TensorId::None; };
+            if (op && !op->outputs.empty() && std::ranges::none_of(stems, isLabelled))
+                stems.front().tensors[side] = op->outputs[0];
+        }
+    }
+
+    void addEdges(const Bundle& bundle, const std::vector<Bundle::Strand>& stemStrands)
+    {
+        std::vector<Stem>& stems = m_boxes[bundle.from].stems;
+        const auto add = [&](std::size_t stem, BySide<TensorId> tensors, BySide<bool> isOn) {
+            m_scene.edges.push_back({bundle.from, bundle.to, static_cast<int>(stem), tensors, isOn});
+            for (const Side side : bothSides)
+                stems[stem].hasEdges[side] = stems[stem].hasEdges[side] || isOn[side];
+        };
+        if (bundle.strands.empty()) {
+            add(stems.size() - 1, {TensorId::None, TensorId::None}, bundle.isOn);
+            return;
+        }
+        BySide<TensorId> any{TensorId::None, TensorId::None};
+        for (const Bundle::Strand& strand : bundle.strands)
+            any = {std::min(any.left, strand.tensors.left), std::min(any.right, strand.tensors.right)};
+        if (stems.front().isBundle) {
+            add(0, any, bundle.isOn);
+            return;
+        }
+        for (const Bundle::Strand& strand : bundle.strands) {
+            const auto isOn = [&](Side side) { // A side with control edges alone borrows the line.
+                return strand.tensors[side] != TensorId::None || (bundle.isOn[side] && any[side] == TensorId::None);
+            };
+            add(std::ranges::find(stemStrands, strand.key, &Bundle::Strand::key) - stemStrands.begin(), strand.tensors,
+                {isOn(Side::Left), isOn(Side::Right)});
+        }
+    }
+
+    Scene& m_scene;
+    const Outline& m_outline;
+    std::vector<SceneBox>& m_boxes;
+    IdVector<NodeId, int> m_boxOfNode;
+    std::vector<Bundle> m_bundles;
+};
+
+} // namespace
+
+std::pair<int, int> siblingsAround(const std::vector<SceneBox>& boxes, int one, int other)
+{
+    while (boxes[one].parent != boxes[other].parent) {
+        int& deeper = boxes[one].depth >= boxes[other].depth ? one : other;
+        deeper = boxes[deeper].parent;
+    }
+    return {one, other};
+}
+
+void wireScene(Scene& scene, const std::stop_token& stop)
+{
+    SceneWirer wirer(scene);
+    for (const auto step :
+         {&SceneWirer::addBoxes, &SceneWirer::bundleLinks, &SceneWirer::stubDistantBundles, &SceneWirer::stubHubs,
+          &SceneWirer::stubCrowdedBorders, &SceneWirer::rank, &SceneWirer::addStubs, &SceneWirer::addStemsAndEdges}) {
+        if (!stop.stop_requested())
+            (wirer.*step)();
+    }
+}
+
+} // namespace twinscope
