@@ -7,5 +7,13 @@ target_compile_definitions(twinscope_cli PUBLIC TWINSCOPE_VERSION="${PROJECT_VER
 target_link_libraries(twinscope_cli PUBLIC twinscope_engine PRIVATE CLI11::CLI11)
 target_precompile_headers(twinscope_cli PRIVATE <QtCore> <span> <stop_token>)
 
+add_library(twinscope_gui OBJECT)
+twinscope_sources(twinscope_gui canvas export panels window)
+set_target_properties(twinscope_gui PROPERTIES AUTOMOC ON)
+target_link_libraries(twinscope_gui PUBLIC twinscope_cli Qt6::Concurrent Qt6::Svg Qt6::Widgets)
+target_precompile_headers(twinscope_gui PRIVATE <QtWidgets> <span> <stop_token>)
+twinscope_resources(twinscope_gui examples)
+twinscope_resources(twinscope_gui icons)
+
 add_executable(twinscope main.cpp)
-target_link_libraries(twinscope PRIVATE twinscope_cli)
+target_link_libraries(twinscope PRIVATE twinscope_cli twinscope_gui)

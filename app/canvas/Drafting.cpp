@@ -1,0 +1,23 @@
+#include "app/canvas/Drafting.h"
+
+#include "app/canvas/Typeface.h"
+#include "engine/layout/Worker.h"
+
+namespace twinscope {
+
+Drafting::Drafting(const QString& workerProgram)
+    : m_workers({workerProgram, {layoutWorkerArgument}})
+    , m_tools{textWidth, &m_workers}
+{
+}
+
+QString plainLayoutNotice(const Scene& scene)
+{
+    if (scene.plainPieces == 0)
+        return {};
+    return QObject::
+        tr("Graphviz crashed or took too long on %1 of the picture, which got a plain arrangement. Nothing is missing.")
+            .arg(counted(scene.plainPieces, "part"));
+}
+
+} // namespace twinscope

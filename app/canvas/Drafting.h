@@ -1,0 +1,24 @@
+// What the application lends the engine for placing scenes: its fonts, and itself as the layout worker.
+#pragma once
+
+#include "engine/diagram/Scene.h"
+#include "engine/layout/WorkerPool.h"
+
+namespace twinscope {
+
+class Drafting {
+public:
+    // Starts the workers, so that they are ready by the time that a file has been read.
+    explicit Drafting(const QString& workerProgram);
+
+    const SceneTools& tools() const { return m_tools; }
+
+private:
+    WorkerPool m_workers;
+    SceneTools m_tools;
+};
+
+// Says that parts of a scene were arranged without Graphviz. Empty if none were.
+QString plainLayoutNotice(const Scene& scene);
+
+} // namespace twinscope

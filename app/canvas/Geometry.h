@@ -1,0 +1,35 @@
+// Where the parts of a box and the curves of an edge are, for painting and for telling what a click hit.
+#pragma once
+
+#include "engine/diagram/BoxText.h"
+
+#include <QPainterPath>
+
+namespace twinscope {
+
+QPainterPath pathOf(const Route& route);
+
+// The left end of the vertical centre of a box's title, its subtitle, and its further lines.
+QPointF titleStart(const QRectF& box);
+QPointF subtitleStart(const QRectF& box);
+QPointF lineStart(const QRectF& box, std::size_t line);
+
+// The fold arrow and title of an open box.
+QRectF headerRect(const Scene& scene, int box, Side side);
+QRectF stemLabelRect(const QRectF& box, const Stem& stem, const Phrase& label);
+
+struct Hit {
+    enum class Part : std::uint8_t { Nothing, Box, FoldArrow, Line, Label, Edge };
+
+    Part part = Part::Nothing;
+    int box = -1; // For an edge, where it starts.
+    int edge = -1;
+    BoxLine line;
+    TensorId tensor = TensorId::None; // Of a label.
+    int axis = -1;                    // Of a label, where the point is on a dimension that is no number.
+};
+
+// `slack` is how far from an edge the point may be.
+Hit hitTest(const Scene& scene, Side side, QPointF point, double slack);
+
+} // namespace twinscope

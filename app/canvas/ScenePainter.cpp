@@ -1,0 +1,354 @@
+#include "app/canvas/ScenePainter.h"
+
+#include "app/canvas/Geometry.h"
+#include "app/canvas/Typeface.h"
+
+#include <QPainter>
+
+namespace twinscope {
+namespace {
+
+constexpr double detailZoom = 0.5; // Below it, titles alone.
+constexpr double titleZoom = 0.3;  // Below it, plain fills and straight lines.
+constexpr double cornerRadius = 7;
+constexpr double frameRadius = 10;
+constexpr double tintShare = 0.08;
+constexpr qsizetype maxRememberedWords = 5000;
+
+// A pen wider than a pixel costs three times as much, so only emphasis gets one.
+QPen thinPen(const QColor& colour, double zoom, Qt::PenStyle style = Qt::SolidLine)
+{
+    QPen pen(colour, zoom < 1 ? 0 : 1, style);
+    if (style != Qt::SolidLine)
+        pen.setDashPattern({4, 3});
+    return pen;
+}
+
+} // namespace
+
+ScenePainter::ScenePainter(ScenePtr scene, Side side)
+    : m_scene(std::move(scene))
+    , m_side(side)
+{
+}
+
+void ScenePainter::paint(QPainter& painter, const PaintState& state)
+{
+    m_painter = &painter;
+    m_state = state;
+    if (m_words.size() > maxRememberedWords)
+        m_words.clear();
+    painter.setRenderHint(QPainter::Antialiasing, state.zoom >= titleZoom);
+    const std::vector<int> boxes = m_scene->boxIndex.touching(state.area);
+    for (const int box : boxes) {
+        if (m_scene->boxes[box].isOpen && m_scene->boxes[box].node != NodeId::Root)
+            paintFrame(box);
+    }
+    const double progress = state.transition ? state.transition->progress : 1;
+    painter.setOpacity(std::pow(progress, 4));
+    paintEdges();
+    for (const int box : boxes) {
+        const NodeId node = m_scene->boxes[box].node;
+        painter.setOpacity(progress == 1 || state.transition->starts.contains(node) ? 1 : progress * progress);
+        if (!m_scene->boxes[box].isOpen)
+            state.zoom < titleZoom ? paintDistantBox(box) : paintBox(box);
+        else if (node != NodeId::Root)
+            paintFrameTitle(box);
+    }
+    painter.setOpacity(1);
+}
+
+const ScenePainter::Words& ScenePainter::wordsOf(int box)
+{
+    if (const auto known = m_words.constFind(box); known != m_words.constEnd())
+        return *known;
+    Words words{boxText(*m_scene, box, m_side)};
+    for (const Stem& stem : m_scene->boxes[box].stems)
+        words.stemLabels.push_back(stemLabel(*m_scene, stem, m_side));
+    return *m_words.insert(box, words);
+}
+
+QRectF ScenePainter::rectOf(int box) const
+{
+    const QRectF& end = m_scene->boxes[box].rect;
+    const QRectF* start = m_state.transition ? m_state.transition->starts.find(m_scene->boxes[box].node) : nullptr;
+    if (!start)
+        return end;
+    const double share = m_state.transition->progress;
+    return {start->topLeft() * (1 - share) + end.topLeft() * share, start->size() * (1 - share) + end.size() * share};
+}
+
+bool ScenePainter::isGhost(int box) const
+{
+    return !m_scene->nodeOf(box).isOn(m_side);
+}
+
+// What colours a group: that all of it is on this side alone.
+std::optional<Mark> ScenePainter::markOf(int box) const
+{
+    const OutlineNode& node = m_scene->nodeOf(box);
+    return node.marks.only[m_side] == node.opCounts[m_side] ? std::optional(Mark::OneSided) : std::nullopt;
+}
+
+void ScenePainter::paintFrame(int box)
+{
+    const Theme& theme = *m_state.theme;
+    const QRectF rect = rectOf(box);
+    if (std::max(rect.width(), rect.height()) * m_state.zoom < 8)
+        return;
+    const QColor fill = theme.frameAt(std::max(m_scene->boxes[box].depth, 1));
+    QColor border = blend(theme.frame, theme.boxBorder, 0.7);
+    if (box == m_state.selected)
+        border = theme.accent;
+    else if (!isGhost(box) && markOf(box))
+        border = blend(theme.frame, theme.colourOf(Mark::OneSided), 0.7);
+    // Filling a frame far larger than the view as a curved shape is slow, and its corners are out of sight anyway.
+    const double overhang = 4 * frameRadius;
+    const QRectF shown = rect & m_state.area.adjusted(-overhang, -overhang, overhang, overhang);
+    const bool isRound = m_state.zoom >= titleZoom;
+    if (!isGhost(box)) {
+        const double inset = isRound ? frameRadius : 0;
+        m_painter->fillRect(shown.adjusted(inset, 0, -inset, 0), fill);
+        m_painter->setPen(Qt::NoPen);
+        m_painter->setBrush(fill);
+        for (const double left : {shown.left(), shown.right() - 3 * inset})
+            m_painter->drawRoundedRect(QRectF(left, shown.top(), 3 * inset, shown.height()), inset, inset);
+    }
+    m_painter->setPen(thinPen(border, m_state.zoom, isGhost(box) ? Qt::DashLine : Qt::SolidLine));
+    m_painter->setBrush(Qt::NoBrush);
+    isRound ? m_painter->drawRoundedRect(shown, frameRadius, frameRadius) : m_painter->drawRect(shown);
+}
+
+// From far away the title grows to stay readable, for as long as its frame is wide enough.
+void ScenePainter::paintFrameTitle(int box)
+{
+    const QRectF rect = rectOf(box);
+    if (isGhost(box) || rect.width() * m_state.zoom < 50)
+        return;
+    const Theme& theme = *m_state.theme;
+    const Phrase title = frameTitle(*m_scene, box, m_side);
+    const QPointF corner = rect.topLeft() + QPointF(m_scene->boxes[box].titleOffset, 0);
+    const double width = metrics::frameTitleLead + textWidth(title.text(), TextRole::Title);
+    const double scale = m_state.zoom >= titleZoom ? 1 : 0.8 / m_state.zoom;
+    if (scale > 1 && (m_scene->boxes[box].depth > 1 || corner.x() + width * scale > rect.right()))
+        return;
+    m_painter->save();
+    m_painter->translate(corner);
+    m_painter->scale(scale, scale);
+    const QColor colour = box == m_state.selected ? theme.accent : blend(theme.text, theme.mutedText, 0.3);
+    const double middle = metrics::frameHeader / 2;
+    m_painter->setPen(Qt::NoPen);
+    m_painter->setBrush(colour);
+    m_painter->drawPolygon(QPolygonF({{10, middle - 2.5}, {18, middle - 2.5}, {14, middle + 3}}));
+    drawPhrase(*m_painter, {metrics::frameTitleLead, middle}, title, TextRole::Title, colour, theme);
+    m_painter->restore();
+}
+
+QColor ScenePainter::edgeColour(const SceneEdge& edge) const
+{
+    const Theme& theme = *m_state.theme;
+    const Side other = opposite(m_side);
+    if (m_scene->outline->shows(other) && !edge.isOn[other])
+        return blend(theme.edge, theme.colourOf(Mark::OneSided), 0.7);
+    return theme.edge;
+}
+
+void ScenePainter::paintEdges()
+{
+    std::vector<int> edges = m_scene->edgeIndex.touching(m_state.area);
+    std::erase_if(edges, [this](int edge) { return !m_scene->edges[edge].isOn[m_side]; });
+    const auto emphasisOf = [this](int index) {
+        const SceneEdge& edge = m_scene->edges[index];
+        if (m_state.spotlight && m_state.spotlight->lights(m_side, edge.tensors[m_side]))
+            return m_state.theme->spotlight;
+        return edge.from == m_state.selected || edge.to == m_state.selected ? m_state.theme->accent : QColor();
+    };
+    if (m_state.zoom < titleZoom) {
+        paintDistantEdges(edges);
+        return;
+    }
+    // One-sided edges go first, so that a stretch which they share with others looks shared.
+    std::ranges::stable_partition(edges,
+                                  [this](int edge) { return edgeColour(m_scene->edges[edge]) != m_state.theme->edge; });
+    for (const int edge : edges)
+        paintEdge(m_scene->edges[edge], edgeColour(m_scene->edges[edge]), 1);
+    for (const int edge : edges) {
+        if (const QColor colour = emphasisOf(edge); colour.isValid())
+            paintEdge(m_scene->edges[edge], colour, colour == m_state.theme->accent ? 1.6 : 2.4);
+    }
+}
+
+void ScenePainter::paintEdge(const SceneEdge& edge, const QColor& colour, double width)
+{
+    QPen pen = thinPen(colour, m_state.zoom, edge.isControl(m_side) ? Qt::DashLine : Qt::SolidLine);
+    if (width > 1)
+        pen.setWidthF(width);
+    m_painter->strokePath(pathOf(edge.route), pen);
+    if (m_state.zoom < detailZoom)
+        return;
+    const QPointF tip = edge.route.back();
+    const std::array head = {tip, tip + QPointF(-3.6, -7), tip + QPointF(3.6, -7)};
+    m_painter->setPen(Qt::NoPen);
+    m_painter->setBrush(colour);
+    m_painter->drawConvexPolygon(head.data(), head.size());
+}
+
+void ScenePainter::paintDistantEdges(const std::vector<int>& edges)
+{
+    const double shortest = 2 / m_state.zoom;
+    std::vector<QLineF> lines;
+    for (const int index : edges) {
+        const Route& route = m_scene->edges[index].route;
+        QPointF from = route.front();
+        for (const QPointF& to : route) {
+            if ((to - from).manhattanLength() >= shortest)
+                lines.emplace_back(std::exchange(from, to), to);
+        }
+    }
+    m_painter->setPen(QPen(blend(m_state.theme->canvas, m_state.theme->edge, 0.6), 0));
+    m_painter->drawLines(lines.data(), static_cast<int>(lines.size()));
+}
+
+void ScenePainter::paintDistantBox(int box)
+{
+    if (isGhost(box))
+        return;
+    const Theme& theme = *m_state.theme;
+    const OutlineNode& node = m_scene->nodeOf(box);
+    const std::optional<Mark> mark = gravestMark(node.marks, m_side);
+    QColor colour = mark ? theme.colourOf(*mark) : theme.boxBorder;
+    if (box == m_state.selected)
+        colour = theme.accent;
+    else if (m_state.spotlight && m_state.spotlight->lights(m_scene->boxes[box].node))
+        colour = theme.spotlight;
+    else if (!mark && node.ops[m_side] != OpId::None)
+        colour = blend(theme.canvas, theme.colourOf(m_scene->outline->document().op({m_side, node.ops[m_side]}).family),
+                       0.45);
+    const QRectF rect = rectOf(box);
+    m_painter->fillRect(QRectF(rect.topLeft(), rect.size().expandedTo(QSizeF(1, 1) / m_state.zoom)), colour);
+}
+
+void ScenePainter::paintBox(int box)
+{
+    const Theme& theme = *m_state.theme;
+    const QRectF rect = rectOf(box);
+    paintOutline(box);
+    if (isGhost(box))
+        return;
+    const BoxText& text = wordsOf(box).text;
+    if (!m_scene->nodeOf(box).isGroup()) {
+        m_painter->setPen(Qt::NoPen);
+        m_painter->setBrush(theme.colourOf(text.family));
+        const QRectF bar(rect.left() + 7, rect.top() + 8, 4, boxHeight(0) - 16);
+        m_state.zoom < detailZoom ? m_painter->fillRect(bar, m_painter->brush())
+                                  : m_painter->drawRoundedRect(bar, 2, 2);
+    }
+    drawPhrase(*m_painter, titleStart(rect), text.title, TextRole::Title, theme.text, theme);
+    if (text.mark)
+        drawBadge(*m_painter, badgeRect(rect.topRight() + QPointF(6, 1), signOf(*text.mark)), signOf(*text.mark),
+                  theme.colourOf(*text.mark), theme);
+    QPointF right(rect.right() - metrics::textRight + 3, subtitleStart(rect).y() + 1);
+    for (auto badge = text.badges.rbegin(); badge != text.badges.rend(); ++badge) {
+        const QRectF pill = badgeRect(right, badge->text);
+        drawBadge(*m_painter, pill, badge->text, theme.colourOf(badge->mark), theme);
+        right.rx() = pill.left() - metrics::badgeGap;
+    }
+    if (m_state.zoom >= detailZoom) {
+        paintWords(box);
+        paintStemLabels(box);
+    }
+}
+
+void ScenePainter::paintOutline(int box)
+{
+    const Theme& theme = *m_state.theme;
+    const QRectF rect = rectOf(box);
+    const auto ring = [&](const QColor& colour, double width) {
+        m_painter->setPen(QPen(colour, width));
+        m_painter->setBrush(Qt::NoBrush);
+        m_painter->drawRoundedRect(rect.adjusted(-3, -3, 3, 3), cornerRadius + 3, cornerRadius + 3);
+    };
+    if (box == m_state.selected)
+        ring(theme.accent, 2);
+    else if (!isGhost(box) && m_state.spotlight && m_state.spotlight->lights(m_scene->boxes[box].node))
+        ring(theme.spotlight, 3);
+    if (isGhost(box)) {
+        m_painter->setPen(thinPen(blend(theme.canvas, theme.boxBorder, 0.75), m_state.zoom, Qt::DashLine));
+        m_painter->setBrush(Qt::NoBrush);
+        m_painter->drawRoundedRect(rect, cornerRadius, cornerRadius);
+        return;
+    }
+
+    const OutlineNode& node = m_scene->nodeOf(box);
+    const BoxText& text = wordsOf(box).text;
+    const std::optional<Mark> mark = node.isGroup() ? markOf(box) : text.markIsOwn ? text.mark : std::nullopt;
+    QColor fill = node.kind == NodeKind::Section ? theme.panel
+                  : node.isGroup()               ? theme.group
+                                                 : blend(theme.box, theme.colourOf(text.family), 0.035);
+    QColor border = box == m_state.hovered ? theme.accent : theme.boxBorder;
+    if (mark) {
+        fill = blend(theme.box, theme.colourOf(*mark), node.isGroup() ? 1.6 * tintShare : tintShare);
+        border = theme.colourOf(*mark);
+    }
+    m_painter->setPen(thinPen(border, m_state.zoom));
+    m_painter->setBrush(fill);
+    for (int card = node.kind == NodeKind::Stack ? 2 : 0; card >= 0; --card)
+        m_painter->drawRoundedRect(rect.translated(3 * card, -3 * card), cornerRadius, cornerRadius);
+}
+
+void ScenePainter::paintWords(int box)
+{
+    const Theme& theme = *m_state.theme;
+    const QRectF rect = rectOf(box);
+    const BoxText& text = wordsOf(box).text;
+    drawPhrase(*m_painter, subtitleStart(rect), text.subtitle, TextRole::Detail, theme.mutedText, theme);
+    if (text.lines.empty())
+        return;
+    const double ruleY = lineStart(rect, 0).y() - metrics::lineHeight / 2 - 1.5;
+    m_painter->setPen(thinPen(blend(theme.box, theme.boxBorder, 0.45), m_state.zoom));
+    m_painter->drawLine(QPointF(rect.left() + 7, ruleY), QPointF(rect.right() - 7, ruleY));
+    for (std::size_t line = 0; line < text.lines.size(); ++line) {
+        if (box == m_state.selected && m_state.selectedRow != OpId::None &&
+            text.lines[line].op == m_state.selectedRow) {
+            const QRectF band(rect.left() + 2, lineStart(rect, line).y() - metrics::lineHeight / 2, rect.width() - 4,
+                              metrics::lineHeight);
+            m_painter->fillRect(band, blend(theme.box, theme.accent, 0.2));
+        }
+        paintLine(rect, line, text.lines[line]);
+    }
+}
+
+void ScenePainter::paintLine(const QRectF& rect, std::size_t index, const BoxLine& line)
+{
+    const Theme& theme = *m_state.theme;
+    const QPointF start = lineStart(rect, index);
+    const bool isStub = line.kind == BoxLine::Kind::StubIn || line.kind == BoxLine::Kind::StubOut;
+    const QColor colour = isStub ? blend(theme.mutedText, theme.accent, 0.6) : theme.mutedText;
+    if (line.mark)
+        drawPhrase(*m_painter, {rect.left() + 7, start.y()}, signOf(*line.mark), TextRole::Detail,
+                   theme.colourOf(*line.mark), theme);
+    drawPhrase(*m_painter, start, line.name, TextRole::Detail, line.mark ? theme.colourOf(*line.mark) : colour, theme);
+    const double valueLeft = rect.right() - metrics::textRight - textWidth(line.value.text(), TextRole::Detail);
+    drawPhrase(*m_painter, {valueLeft, start.y()}, line.value, TextRole::Detail, isStub ? colour : theme.text, theme);
+}
+
+void ScenePainter::paintStemLabels(int index)
+{
+    const Theme& theme = *m_state.theme;
+    const SceneBox& box = m_scene->boxes[index];
+    const int depth =
+        m_scene->boxes[box.parent].node == NodeId::Root ? 0 : std::max(m_scene->boxes[box.parent].depth, 1);
+    for (std::size_t at = 0; at < box.stems.size(); ++at) {
+        const Phrase& label = wordsOf(index).stemLabels[at];
+        if (label.isEmpty())
+            continue;
+        const QRectF rect = stemLabelRect(rectOf(index), box.stems[at], label);
+        const bool isLit = m_state.spotlight && m_state.spotlight->lights(m_side, box.stems[at].tensors[m_side]);
+        m_painter->fillRect(rect, isLit ? blend(theme.frameAt(depth), theme.spotlight, 0.25) : theme.frameAt(depth));
+        const double left = rect.center().x() - textWidth(label.text(), TextRole::Detail) / 2;
+        drawPhrase(*m_painter, {left, rect.center().y()}, label, TextRole::Detail,
+                   blend(theme.text, theme.mutedText, 0.55), theme);
+    }
+}
+
+} // namespace twinscope

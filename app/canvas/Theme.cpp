@@ -1,0 +1,105 @@
+#include "app/canvas/Theme.h"
+
+namespace twinscope {
+
+const Theme& Theme::light()
+{
+    static const Theme theme{.isDark = false,
+                             .canvas = 0xffffff,
+                             .panel = 0xf6f7f9,
+                             .rule = 0xdde1e7,
+                             .text = 0x1b2230,
+                             .mutedText = 0x626b7a,
+                             .box = 0xffffff,
+                             .boxBorder = 0xb4bcc8,
+                             .group = 0xe6ebf4,
+                             .frame = 0xf5f7fb,
+                             .edge = 0x8a93a1,
+                             .accent = 0x2563eb,
+                             .spotlight = 0xf5b301,
+                             .marks = {0x7c3aed, 0x15803d, 0x0277bd, 0xd32222, 0xb45309, 0x6b7280}};
+    return theme;
+}
+
+const Theme& Theme::dark()
+{
+    static const Theme theme{.isDark = true,
+                             .canvas = 0x14171d,
+                             .panel = 0x1c2028,
+                             .rule = 0x323844,
+                             .text = 0xe4e8ef,
+                             .mutedText = 0x9ba4b3,
+                             .box = 0x242a34,
+                             .boxBorder = 0x505a6b,
+                             .group = 0x2d3648,
+                             .frame = 0x1a1f28,
+                             .edge = 0x76808f,
+                             .accent = 0x6ea3ff,
+                             .spotlight = 0xf5c542,
+                             .marks = {0xb79bff, 0x55d184, 0x54c0f5, 0xff7b7b, 0xf5b04a, 0x9ba4b3}};
+    return theme;
+}
+
+QColor Theme::colourOf(OpFamily family) const
+{
+    const auto pick = [this](QRgb inLight, QRgb inDark) { return QColor(isDark ? inDark : inLight); };
+    switch (family) {
+    case OpFamily::Layer:
+        return pick(0x3355cc, 0x7b98f5);
+    case OpFamily::Activation:
+    case OpFamily::Loss:
+        return pick(0xd6456e, 0xf085a3);
+    case OpFamily::Normalization:
+    case OpFamily::Quantization:
+        return pick(0x6f9a1c, 0xa5cc56);
+    case OpFamily::Pooling:
+    case OpFamily::Reduction:
+        return pick(0x1596d2, 0x55bdec);
+    case OpFamily::Math:
+        return pick(0x0f9488, 0x45c7ba);
+    case OpFamily::Layout:
+    case OpFamily::Size:
+    case OpFamily::Fill:
+        return pick(0xdd7d10, 0xf0a64e);
+    case OpFamily::Control:
+    case OpFamily::Call:
+    case OpFamily::Random:
+        return pick(0xa650b8, 0xcf8ddd);
+    case OpFamily::Variable:
+    case OpFamily::Assign:
+    case OpFamily::Optimizer:
+        return pick(0x96703f, 0xc9a574);
+    case OpFamily::Missing:
+        return colourOf(Mark::Problem);
+    default:
+        return pick(0x64748b, 0x8b98ab);
+    }
+}
+
+QColor Theme::colourOf(SpanStyle style, const QColor& plain) const
+{
+    switch (style) {
+    case SpanStyle::Changed:
+        return colourOf(Mark::Renamed);
+    case SpanStyle::Symbol:
+        return colourOf(Mark::Dimension);
+    case SpanStyle::Unknown:
+        return colourOf(Mark::Problem);
+    default:
+        return plain;
+    }
+}
+
+// Nested frames alternate, so that each stands out from the one around it.
+QColor Theme::frameAt(int depth) const
+{
+    return depth == 0 ? canvas : depth % 2 == 1 ? frame : blend(frame, group, 0.45);
+}
+
+QColor blend(const QColor& base, const QColor& tint, double share)
+{
+    const auto mix = [share](int from, int to) { return qRound(from + (to - from) * share); };
+    return {mix(base.red(), tint.red()), mix(base.green(), tint.green()), mix(base.blue(), tint.blue())};
+}
+
+} // namespace twinscope

@@ -1,0 +1,138 @@
+// `twinscope export`: the window's picture, with no window.
+#include "app/canvas/Drafting.h"
+#include "app/cli/Command.h"
+#include "app/export/PictureFile.h"
+#include "app/window/Launch.h"
+#include "engine/diagram/Board.h"
+
+#include <QFileInfo>
+#include <QGuiApplication>
+
+#include <future>
+
+namespace twinscope {
+namespace {
+
+class ExportCommand final : public Command {
+public:
+    void declare(Syntax& syntax) override
+    {
+        m_files.declare(syntax, true);
+        syntax.requiredOption("-o,--output", "OUT", m_output, "The picture to write: .svg, .pdf, .png or .dot");
+        syntax.option("--depth", "N|all", m_depth, "Unfold this many levels of scopes");
+        syntax.option("--scope", "NAME", m_scope, "Draw this scope alone");
+        syntax.flag("--differences", m_differences, "Draw only what differs in a pair, and the ops next to it");
+        syntax.flag("--separate", m_separate, "Give each graph of a pair its own layout");
+        syntax.option("--theme", "light|dark", m_theme, "The colours; light by default");
+        syntax.flag("--no-legend", m_noLegend, "Leave out the legend");
+        syntax.flag("--no-control-edges", m_noControlEdges, "Leave out control edges");
+    }
+
+    ExitCode run(Console& console) override
+    {
+        const Result<QStringList> notes = exportPicture();
+        if (!notes)
+            return console.fail(notes.error());
+        for (const QString& note : *notes) {
+            if (!note.isEmpty())
+                console.warn(note);
+        }
+        return ExitCode::Clean;
+    }
+
+private:
+    Status checkOptions() const
+    {
+        bool isNumber = false;
+        if (m_depth.toInt(&isNumber) < 0 || (!isNumber && !m_depth.isEmpty() && m_depth != "all"))
+            return Error{QString("--depth must be a number from 0 up, or all, not \"%1\".").arg(m_depth)};
+        if (m_theme != "light" && m_theme != "dark")
+            return Error{QString("--theme must be light or dark, not \"%1\".").arg(m_theme)};
+        return checkPicturePath(m_output);
+    }
+
+    Status checkDocument(const Document& document) const
+    {
+        if (document.sides().empty())
+            return Error{QString("Cannot draw %1: it is a checkpoint, which holds no graph.").arg(document.titles.left),
+                         "twinscope info lists its keys."};
+        if (m_differences && !document.isPair())
+            return Error{"--differences needs two graphs."};
+        const auto isOutput = [this](const QString& input) { return QFileInfo(input) == QFileInfo(m_output); };
+        if (std::ranges::any_of(document.files(), isOutput))
+            return Error{QString("Cannot export to %1: it is one of the files being drawn.").arg(m_output)};
+        return Done();
+    }
+
+    Status arrange(Board& board) const
+    {
+        if (m_differences)
+            board.filter(OpFilter::Differences);
+        bool hasScope = m_scope.isEmpty();
+        for (Sheet& sheet : board.sheets) {
+            const NodeId scope = m_scope.isEmpty() ? NodeId::None : scopeNamed(*sheet.outline, m_scope.toStdString());
+            if (scope != NodeId::None) {
+                hasScope = true;
+                sheet.view.top = scope;
+                sheet.view.open = openingFoldsWithin(*sheet.outline, scope);
+            }
+            if (!m_depth.isEmpty())
+                sheet.view.open =
+                    foldsToDepth(*sheet.outline, sheet.view.top, m_depth == "all" ? allLevels : m_depth.toInt());
+            sheet.view.showsControlEdges = !m_noControlEdges;
+        }
+        if (hasScope)
+            return Done();
+        return Error{QString("There is no scope called \"%1\" with more than one box in it.").arg(m_scope),
+                     similarScopes(*board.sheets.front().outline, m_scope.toStdString())};
+    }
+
+    Result<QStringList> exportPicture() const
+    {
+        const Result<DocumentRequest> request = m_files.request();
+        if (const Status valid = checkOptions(); !valid || !request)
+            return valid ? request.error() : valid.error();
+        // Reading, loading the fonts and starting the workers all take a moment, so they overlap.
+        auto opened = std::async(std::launch::async, [&]() -> Result<Board> {
+            const Result<DocumentPtr> document = openDocument(*request);
+            if (const Status drawable = document ? checkDocument(**document) : document.error(); !drawable)
+                return drawable.error();
+            return Board::open(*document, m_separate || prefersSplit(**document));
+        });
+        QtArguments arguments({"-platform", "offscreen"});
+        const QGuiApplication application(arguments.count, arguments.values.data());
+        const Drafting drafting(QCoreApplication::applicationFilePath());
+        drafting.tools().measureText("▸→←✓…", TextRole::Title);
+
+        Result<Board> board = opened.get();
+        if (const Status arranged = board ? arrange(*board) : board.error(); !arranged)
+            return arranged.error();
+        board->draw(drafting.tools());
+        QStringList notes = board->document->warnings;
+        for (const Sheet& sheet : board->sheets)
+            notes << plainLayoutNotice(*sheet.scene);
+        Picture picture{.theme = m_theme == "dark" ? &Theme::dark() : &Theme::light(), .hasLegend = !m_noLegend};
+        for (const Side side : board->document->sides())
+            picture.panes.push_back({board->sheetOf(side).scene, side});
+        const Result<QString> note = writePicture(picture, m_output);
+        if (!note)
+            return note.error();
+        return notes << *note;
+    }
+
+    FileArguments m_files;
+    QString m_output;
+    QString m_depth;
+    QString m_scope;
+    QString m_theme = "light";
+    bool m_differences = false;
+    bool m_separate = false;
+    bool m_noLegend = false;
+    bool m_noControlEdges = false;
+};
+
+const bool exportRegistered =
+    registerCommand<ExportCommand>("export", "Draw a graph or a pair as SVG, PDF, PNG or DOT", 6);
+
+} // namespace
+} // namespace twinscope

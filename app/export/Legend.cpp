@@ -1,0 +1,134 @@
+#include "app/export/Legend.h"
+
+#include "app/canvas/Typeface.h"
+#include "engine/diagram/BoxText.h"
+
+#include <QPainter>
+
+namespace twinscope {
+namespace {
+
+constexpr double legendMargin = 20;
+constexpr double legendLineHeight = 22;
+constexpr double sampleWidth = 22;
+constexpr double entryGap = 16;
+
+struct Usage {
+    std::set<QRgb> familyColours;
+    MarkCounts marks;
+    std::set<SpanStyle> styles;
+    bool hasGhost = false;
+    bool hasControlEdge = false;
+};
+
+void noteUsage(Usage& usage, const PicturePane& pane, const Theme& theme)
+{
+    const Scene& scene = *pane.scene;
+    const Document& document = scene.outline->document();
+    for (int box = 0; box < std::ssize(scene.boxes); ++box) {
+        const OutlineNode& node = scene.nodeOf(box);
+        if (scene.boxes[box].isOpen)
+            continue;
+        usage.marks += node.marks;
+        usage.hasGhost = usage.hasGhost || !node.isOn(pane.side);
+        if (node.ops[pane.side] != OpId::None)
+            usage.familyColours.insert(theme.colourOf(document.op({pane.side, node.ops[pane.side]}).family).rgb());
+        for (const Stem& stem : scene.boxes[box].stems) {
+            const TensorId tensor = stem.tensors[pane.side];
+            const Knowledge knowledge =
+                tensor == TensorId::None ? Knowledge::Known : document.shapes(pane.side).knowledge(tensor);
+            if (knowledge != Knowledge::Known)
+                usage.styles.insert(knowledge == Knowledge::Symbolic ? SpanStyle::Symbol : SpanStyle::Unknown);
+        }
+    }
+    const auto isControl = [&](const SceneEdge& edge) { return edge.isControl(pane.side); };
+    usage.hasControlEdge = usage.hasControlEdge || std::ranges::any_of(scene.edges, isControl);
+}
+
+} // namespace
+
+QString meaningOf(Mark mark)
+{
+    constexpr std::array meanings = {"renamed",       "only on this side", "changed",
+                                     "has a problem", "a dimension",       "a note"};
+    return meanings.at(static_cast<std::size_t>(mark));
+}
+
+Legend::Legend(const Picture& picture, double width)
+    : m_theme(*picture.theme)
+    , m_width(width)
+{
+    gather(picture);
+    QPointF next(legendMargin, legendLineHeight * 0.8);
+    for (Entry& entry : m_entries) {
+        const double entryWidth = sampleWidth + textWidth(entry.meaning, TextRole::Detail);
+        if (next.x() > legendMargin && next.x() + entryWidth > width - legendMargin)
+            next = {legendMargin, next.y() + legendLineHeight};
+        entry.position = next;
+        next.rx() += entryWidth + entryGap;
+        m_height = std::ceil(next.y() + legendLineHeight * 0.8);
+    }
+}
+
+void Legend::gather(const Picture& picture)
+{
+    using Sample = Entry::Sample;
+    Usage usage;
+    for (const PicturePane& pane : picture.panes)
+        noteUsage(usage, pane, m_theme);
+    for (const Badge& badge : badgesOf(usage.marks, bothSides))
+        m_entries.push_back({Sample::Badge, m_theme.colourOf(badge.mark), signOf(badge.mark), meaningOf(badge.mark)});
+    if (usage.hasGhost)
+        m_entries.push_back({Sample::Ghost, m_theme.boxBorder, {}, "only on the other side"});
+    if (usage.styles.contains(SpanStyle::Symbol))
+        m_entries.push_back({Sample::Text, m_theme.colourOf(Mark::Dimension), "N", "symbolic dimension"});
+    if (usage.styles.contains(SpanStyle::Unknown))
+        m_entries.push_back({Sample::Text, m_theme.colourOf(Mark::Problem), "?", "unknown dimension"});
+    if (usage.hasControlEdge)
+        m_entries.push_back({Sample::DashedLine, m_theme.edge, {}, "control edge"});
+    for (const FamilyKey& key : familyKeys) {
+        if (usage.familyColours.contains(m_theme.colourOf(key.family).rgb()))
+            m_entries.push_back({Sample::Bar, m_theme.colourOf(key.family), {}, key.name});
+    }
+}
+
+void Legend::paint(QPainter& painter, double top) const
+{
+    if (m_entries.empty())
+        return;
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.fillRect(QRectF(0, top, m_width, m_height), m_theme.canvas);
+    painter.fillRect(QRectF(0, top, m_width, 1), m_theme.rule);
+    for (const Entry& entry : m_entries) {
+        const QPointF start = entry.position + QPointF(0, top);
+        paintSample(painter, entry, start);
+        drawPhrase(painter, start + QPointF(sampleWidth, 0), entry.meaning, TextRole::Detail, m_theme.mutedText,
+                   m_theme);
+    }
+}
+
+void Legend::paintSample(QPainter& painter, const Entry& entry, QPointF start) const
+{
+    const QRectF rect = badgeRect(start + QPointF(16, 0), "x");
+    painter.setPen(QPen(entry.colour, 1, Qt::DashLine));
+    painter.setBrush(Qt::NoBrush);
+    switch (entry.sample) {
+    case Entry::Sample::Bar:
+        painter.fillRect(rect.adjusted(11, 1, -1, -1), entry.colour);
+        break;
+    case Entry::Sample::Badge:
+        drawBadge(painter, rect, entry.sign, entry.colour, m_theme);
+        break;
+    case Entry::Sample::Text:
+        drawPhrase(painter, start + QPointF(7, 0), entry.sign, TextRole::Title, entry.colour, m_theme);
+        break;
+    case Entry::Sample::DashedLine:
+        painter.drawLine(start, start + QPointF(16, 0));
+        break;
+    case Entry::Sample::Ghost:
+        painter.drawRoundedRect(rect.adjusted(0, 2, 0, -2), 3, 3);
+        break;
+    }
+}
+
+} // namespace twinscope

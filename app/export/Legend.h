@@ -1,0 +1,38 @@
+// The key under an exported picture. It lists only what the picture uses.
+#pragma once
+
+#include "app/export/Picture.h"
+
+namespace twinscope {
+
+class Legend {
+public:
+    Legend(const Picture& picture, double width);
+
+    double height() const { return m_height; }
+    void paint(QPainter& painter, double top) const;
+
+private:
+    struct Entry {
+        enum class Sample : std::uint8_t { Bar, Badge, Text, DashedLine, Ghost };
+
+        Sample sample = Sample::Bar;
+        QColor colour;
+        QString sign;
+        QString meaning;
+        QPointF position;
+    };
+
+    void gather(const Picture& picture);
+    void paintSample(QPainter& painter, const Entry& entry, QPointF start) const;
+
+    const Theme& m_theme;
+    std::vector<Entry> m_entries;
+    double m_width;
+    double m_height = 0;
+};
+
+// "renamed", "only on this side"
+QString meaningOf(Mark mark);
+
+} // namespace twinscope

@@ -1,0 +1,87 @@
+#include "app/export/Picture.h"
+
+#include "app/canvas/ScenePainter.h"
+#include "app/canvas/Typeface.h"
+#include "app/export/Legend.h"
+
+#include <QPainter>
+
+namespace twinscope {
+namespace {
+
+constexpr double pageMargin = 20;
+constexpr double paneHeaderHeight = 32;
+constexpr double minPageWidth = 360;
+
+QRectF areaOf(const PicturePane& pane)
+{
+    return pane.crop.isNull() ? pane.scene->bounds().adjusted(-pageMargin, -pageMargin, pageMargin, pageMargin)
+                              : pane.crop;
+}
+
+Phrase paneTitle(const PicturePane& pane)
+{
+    return pane.scene->outline->document().titles[pane.side];
+}
+
+// Where each pane goes, below its header if there are two.
+std::vector<QRectF> paneRects(const Picture& picture)
+{
+    const bool hasHeaders = picture.panes.size() > 1;
+    std::vector<QRectF> rects;
+    double left = 0;
+    for (const PicturePane& pane : picture.panes) {
+        const double titleWidth = hasHeaders ? textWidth(paneTitle(pane).text(), TextRole::Title) + 2 * pageMargin : 0;
+        const double width = std::ceil(
+            std::max({areaOf(pane).width(), titleWidth, picture.hasLegend && !hasHeaders ? minPageWidth : 0}));
+        rects.emplace_back(left, hasHeaders ? paneHeaderHeight : 0, width, std::ceil(areaOf(pane).height()));
+        left += width;
+    }
+    return rects;
+}
+
+QSizeF sizeWithoutLegend(const Picture& picture)
+{
+    QSizeF size(0, 0);
+    for (const QRectF& rect : paneRects(picture))
+        size = size.expandedTo({rect.right(), rect.bottom()});
+    return size;
+}
+
+} // namespace
+
+QSizeF Picture::size() const
+{
+    const QSizeF panesSize = sizeWithoutLegend(*this);
+    return panesSize + QSizeF(0, hasLegend ? Legend(*this, panesSize.width()).height() : 0);
+}
+
+void Picture::paint(QPainter& painter) const
+{
+    const QSizeF panesSize = sizeWithoutLegend(*this);
+    const std::vector<QRectF> rects = paneRects(*this);
+    painter.fillRect(QRectF({}, size()), theme->canvas);
+    for (std::size_t at = 0; at < panes.size(); ++at) {
+        const QRectF area = areaOf(panes[at]);
+        painter.save();
+        // SVG ignores clipping, so what hangs over a cropped pane is painted over by whatever comes next.
+        painter.fillRect(QRectF(rects[at].topLeft(), QPointF(panesSize.width(), panesSize.height())), theme->canvas);
+        if (!panes[at].crop.isNull())
+            painter.setClipRect(rects[at]);
+        painter.translate(rects[at].topLeft() - area.topLeft() +
+                          QPointF(std::floor((rects[at].width() - area.width()) / 2) + 0.5, 0.5));
+        ScenePainter(panes[at].scene, panes[at].side).paint(painter, {.theme = theme, .area = area});
+        painter.restore();
+    }
+    for (std::size_t at = 0; at < panes.size() && panes.size() > 1; ++at) {
+        painter.fillRect(QRectF(rects[at].left(), 0, rects[at].width(), paneHeaderHeight), theme->panel);
+        drawPhrase(painter, {rects[at].left() + pageMargin, paneHeaderHeight / 2}, paneTitle(panes[at]),
+                   TextRole::Title, theme->text, *theme);
+        if (at > 0)
+            painter.fillRect(QRectF(rects[at].left(), 0, 1, panesSize.height()), theme->rule);
+    }
+    if (hasLegend)
+        Legend(*this, panesSize.width()).paint(painter, panesSize.height());
+}
+
+} // namespace twinscope

@@ -1,0 +1,27 @@
+// A page to export: one or two panes side by side, with their titles and a legend.
+#pragma once
+
+#include "app/canvas/Theme.h"
+#include "engine/diagram/Scene.h"
+
+class QPainter;
+
+namespace twinscope {
+
+struct PicturePane {
+    ScenePtr scene;
+    Side side = Side::Left;
+    QRectF crop; // Of the scene. Null for all of it.
+};
+
+struct Picture {
+    std::vector<PicturePane> panes;
+    const Theme* theme = &Theme::light();
+    bool hasLegend = true;
+
+    QSizeF size() const;
+    // From the origin, a point of the scene to a unit of the painter.
+    void paint(QPainter& painter) const;
+};
+
+} // namespace twinscope

@@ -1,0 +1,145 @@
+#include "app/export/PictureFile.h"
+
+#include "engine/diagram/DotText.h"
+
+#include <QBuffer>
+#include <QFileInfo>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSaveFile>
+#include <QSvgGenerator>
+
+namespace twinscope {
+namespace {
+
+constexpr double sharpScale = 2;
+constexpr double maxSharpPixels = 8e6;
+constexpr double maxPixels = 64e6;
+constexpr double maxImageSide = 32'000; // QPainter cannot draw on a larger one.
+constexpr double minImageScale = 0.04;  // A box is then a pixel or two high.
+constexpr double maxPageSide = 14'400;  // PDF's limit, in points.
+constexpr int quickPngQuality = 80;     // Light compression: flat colours gain little from more.
+
+struct Encoded {
+    QByteArray bytes;
+    QString note;
+};
+
+QString scaledNote(QSizeF size, double scale, const char* format)
+{
+    return QObject::tr(
+               "The picture is %1 by %2 points, too large for %3, so it was scaled to %4%. SVG has no such limit.")
+        .arg(groupedNumber(qRound64(size.width())), groupedNumber(qRound64(size.height())), format,
+             QString::number(scale * 100, 'g', 2));
+}
+
+void paintOn(QPaintDevice& device, const Picture& picture, double scale)
+{
+    QPainter painter(&device);
+    painter.scale(scale, scale);
+    picture.paint(painter);
+}
+
+Result<Encoded> encodeSvg(const Picture& picture)
+{
+    QBuffer buffer;
+    QSvgGenerator svg;
+    svg.setOutputDevice(&buffer);
+    svg.setTitle("Twinscope");
+    svg.setDescription("A diagram of a neural-network graph");
+    svg.setResolution(96); // Fixed, so that the file does not depend on the screen.
+    svg.setSize(picture.size().toSize());
+    svg.setViewBox(QRectF({}, picture.size()));
+    paintOn(svg, picture, 1);
+    return Encoded{buffer.data()};
+}
+
+Result<Encoded> encodePdf(const Picture& picture)
+{
+    const QSizeF size = picture.size();
+    const double scale = std::min(1.0, maxPageSide / std::max(size.width(), size.height()));
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    QPdfWriter pdf(&buffer);
+    pdf.setCreator("Twinscope");
+    pdf.setResolution(72);
+    pdf.setPageSize(QPageSize((size * scale).expandedTo({3, 3}), QPageSize::Point, {}, QPageSize::ExactMatch));
+    pdf.setPageMargins({});
+    paintOn(pdf, picture, scale);
+    return Encoded{buffer.data(), scale < 1 ? scaledNote(size, scale, "a PDF page") : QString()};
+}
+
+Result<Encoded> encodePng(const Picture& picture)
+{
+    const Result<Raster> raster = rasterOf(picture);
+    if (!raster)
+        return raster.error();
+    QBuffer buffer;
+    raster->image.save(&buffer, "png", quickPngQuality);
+    return Encoded{buffer.data(), raster->note};
+}
+
+Result<Encoded> encodeDot(const Picture& picture)
+{
+    std::vector<DotPane> panes;
+    for (const PicturePane& pane : picture.panes)
+        panes.push_back({pane.scene, pane.side});
+    const Theme& theme = *picture.theme;
+    return Encoded{dotText(panes, {theme.canvas.name(), theme.text.name(), theme.edge.name(), theme.box.name(),
+                                   theme.group.name(), [&](Mark mark) { return theme.colourOf(mark).name(); }})};
+}
+
+using Encoder = Result<Encoded> (*)(const Picture&);
+
+Encoder encoderFor(const QString& path)
+{
+    const QHash<QString, Encoder> encoders{
+        {"svg", encodeSvg}, {"pdf", encodePdf}, {"png", encodePng}, {"dot", encodeDot}};
+    return encoders.value(QFileInfo(path).suffix().toLower());
+}
+
+} // namespace
+
+Status checkPicturePath(const QString& path)
+{
+    if (encoderFor(path))
+        return Done();
+    return Error{QObject::tr("Cannot export to %1: its name does not say which format to write.").arg(path),
+                 QObject::tr("End it with .svg, .pdf, .png or .dot.")};
+}
+
+Result<Raster> rasterOf(const Picture& picture)
+{
+    const QSizeF size = picture.size();
+    const double area = size.width() * size.height();
+    const double wanted = area * sharpScale * sharpScale <= maxSharpPixels ? sharpScale : 1;
+    const double scale =
+        std::min({wanted, std::sqrt(maxPixels / area), maxImageSide / std::max(size.width(), size.height())});
+    QImage image = scale < minImageScale ? QImage() : QImage((size * scale).toSize(), QImage::Format_RGB32);
+    if (image.isNull()) {
+        return Error{QObject::tr("The picture is %1 by %2 points, which is too large for an image.")
+                         .arg(groupedNumber(qRound64(size.width())), groupedNumber(qRound64(size.height()))),
+                     QObject::tr("Export it as SVG, or export one scope.")};
+    }
+    image.fill(picture.theme->canvas);
+    paintOn(image, picture, scale);
+    return Raster{image, scale < 1 ? scaledNote(size, scale, "an image") : QString()};
+}
+
+Result<QString> writePicture(const Picture& picture, const QString& path)
+{
+    if (const Status named = checkPicturePath(path); !named)
+        return named.error();
+    QSaveFile file(path);
+    const auto failure = [&] { return Error{QObject::tr("Cannot write %1: %2.").arg(path, file.errorString())}; };
+    if (!file.open(QIODevice::WriteOnly))
+        return failure();
+    const Result<Encoded> encoded = encoderFor(path)(picture);
+    if (!encoded)
+        return encoded.error();
+    if (file.write(encoded->bytes) < 0 || !file.commit())
+        return failure();
+    return encoded->note;
+}
+
+} // namespace twinscope
