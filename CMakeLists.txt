@@ -7,9 +7,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+option(TWINSCOPE_WITH_WINDOW "Build the window and the export command, which need Qt Widgets" ON)
+
 include(CTest)
 include(GNUInstallDirs)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent Widgets Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+if(TWINSCOPE_WITH_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
+endif()
 
 # Adds the C++ files under the given folders to a target. A unity build compiles each folder as one unit, which parses
 # Qt's headers once a folder and keeps a cold build and clang-tidy short.

@@ -111,9 +111,9 @@ private:
         QStringList notes = board->document->warnings;
         for (const Sheet& sheet : board->sheets)
             notes << plainLayoutNotice(*sheet.scene);
-        Picture picture{.theme = m_theme == "dark" ? &Theme::dark() : &Theme::light(), .hasLegend = !m_noLegend};
-        for (const Side side : board->document->sides())
-            picture.panes.push_back({board->sheetOf(side).scene, side});
+        Picture picture = Picture::of(*board);
+        picture.theme = m_theme == "dark" ? &Theme::dark() : &Theme::light();
+        picture.hasLegend = !m_noLegend;
         const Result<QString> note = writePicture(picture, m_output);
         if (!note)
             return note.error();

@@ -50,6 +50,16 @@ QSizeF sizeWithoutLegend(const Picture& picture)
 
 } // namespace
 
+Picture Picture::of(const Board& board)
+{
+    Picture picture;
+    for (const Sheet& sheet : board.sheets) {
+        for (const Side side : sheet.outline->sides())
+            picture.panes.push_back({sheet.scene, side});
+    }
+    return picture;
+}
+
 QSizeF Picture::size() const
 {
     const QSizeF panesSize = sizeWithoutLegend(*this);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/canvas/Theme.h"
-#include "engine/diagram/Scene.h"
+#include "engine/diagram/Board.h"
 
 class QPainter;
 
@@ -18,6 +18,9 @@ struct Picture {
     std::vector<PicturePane> panes;
     const Theme* theme = &Theme::light();
     bool hasLegend = true;
+
+    // Every side of every sheet, whole.
+    static Picture of(const Board& board);
 
     QSizeF size() const;
     // From the origin, a point of the scene to a unit of the painter.

@@ -2,6 +2,16 @@
 
 namespace twinscope {
 
+void Sheet::isolate(NodeId group)
+{
+    view.top = group;
+    if (view.open[group])
+        return;
+    const NodeSet within = openingFoldsWithin(*outline, group);
+    for (const NodeId id : outline->descendantsOf(group))
+        view.open[id] = within[id];
+}
+
 Board Board::open(DocumentPtr document, bool isSplit, const AsideChoices& choices)
 {
     Board board{std::move(document)};
@@ -18,6 +28,7 @@ Board Board::open(DocumentPtr document, bool isSplit, const AsideChoices& choice
 void Board::filter(OpFilter filter)
 {
     for (Sheet& sheet : sheets) {
+        sheet.view.top = NodeId::Root;
         sheet.view.kept = filter == OpFilter::None ? NodeSet() : filterNodes(*sheet.outline, filter);
         if (filter != OpFilter::None)
             openKept(*sheet.outline, sheet.view.kept, sheet.view.open);

@@ -10,6 +10,9 @@ struct Sheet {
     OutlinePtr outline;
     ViewState view;
     ScenePtr scene; // As of the last draw().
+
+    // Draws only the inside of a group, unfolded as if it were the whole model unless it is already open.
+    void isolate(NodeId group);
 };
 
 struct Board {

@@ -93,6 +93,26 @@ NodeSet traceBetween(const Outline& outline, NodeId one, NodeId other)
     return withGroups(outline, std::move(between));
 }
 
+NodeId nextDifference(const Outline& outline, NodeId from, int step)
+{
+    std::vector<NodeId> stops;
+    for (auto id = idAt<NodeId>(1); id < outline.node(NodeId::Root).end;) {
+        const OutlineNode& node = outline.node(id);
+        const bool isStop = node.marks.differs() && (!node.isGroup() || node.marks.only == node.opCounts);
+        if (isStop)
+            stops.push_back(id);
+        id = isStop || !node.marks.differs() ? node.end : idAt<NodeId>(indexOf(id) + 1);
+    }
+    if (stops.empty())
+        return NodeId::None;
+    if (step > 0) {
+        const auto after = std::ranges::upper_bound(stops, from);
+        return after == stops.end() ? stops.front() : *after;
+    }
+    const auto notBefore = std::ranges::lower_bound(stops, from);
+    return notBefore == stops.begin() ? stops.back() : *(notBefore - 1);
+}
+
 void openKept(const Outline& outline, const NodeSet& kept, NodeSet& open)
 {
     std::vector<NodeId> groups{NodeId::Root};

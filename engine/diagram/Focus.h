@@ -18,6 +18,10 @@ NodeSet traceFrom(const Outline& outline, NodeId start, Direction direction);
 // Everything on a path between two nodes, in either direction. No node is set where there is none.
 NodeSet traceBetween(const Outline& outline, NodeId one, NodeId other);
 
+// The next leaf, or with a step of -1 the previous one, that differs in a pair. It goes round, and a one-sided scope is
+// one stop. None if nothing differs.
+NodeId nextDifference(const Outline& outline, NodeId from, int step);
+
 // Opens the kept groups, outermost first, for as long as the picture stays a readable size.
 void openKept(const Outline& outline, const NodeSet& kept, NodeSet& open);
 

@@ -24,6 +24,18 @@ ModelPtr reusable(const ModelRequest& request, const OpenOptions& options)
     return sameFile;
 }
 
+Result<ShapesPtr> inferSupposing(const Shapes& plain, const QStringList& inputs, const std::stop_token& stop)
+{
+    InferenceOptions inference{.stop = stop};
+    for (const QString& input : inputs) {
+        const Result<ShapeOverride> parsed = parseOverride(plain, input);
+        if (!parsed)
+            return parsed.error();
+        inference.overrides.push_back(*parsed);
+    }
+    return inferShapes(plain.graphPtr(), inference);
+}
+
 // A checkpoint comes back with its file alone.
 Result<ModelPtr> openModel(const ModelRequest& request, const OpenOptions& options)
 {
@@ -40,21 +52,19 @@ Result<ModelPtr> openModel(const ModelRequest& request, const OpenOptions& optio
         return ModelPtr(model);
 
     options.progress("Inferring the shapes of " + model->file.name);
-    auto names = std::async(std::launch::async, [&] {
-        return known ? known->names : std::make_shared<const NameReport>(checkNames(*graph, options.stop));
+    auto checked = std::async(std::launch::async, [&] {
+        model->names = known ? known->names : std::make_shared<const NameReport>(checkNames(*graph, options.stop));
     });
     model->shapes = model->plainShapes = known ? known->plainShapes : inferShapes(graph, {.stop = options.stop});
-    model->names = names.get();
-    if (request.inputs.isEmpty() || !model->plainShapes)
-        return ModelPtr(model);
-    InferenceOptions inference{.stop = options.stop};
-    for (const QString& input : request.inputs) {
-        const Result<ShapeOverride> parsed = parseOverride(*model->plainShapes, input);
-        if (!parsed)
-            return parsed.error();
-        inference.overrides.push_back(*parsed);
+    checked.get();
+    if (!request.inputs.isEmpty() && model->plainShapes) {
+        const Result<ShapesPtr> supposed = inferSupposing(*model->plainShapes, request.inputs, options.stop);
+        if (!supposed)
+            return supposed.error();
+        model->shapes = *supposed;
     }
-    model->shapes = inferShapes(graph, inference);
+    if (model->shapes)
+        model->summary = summarize(*model->shapes);
     return ModelPtr(model);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/names/NameReport.h"
 #include "engine/restore/RestoreReport.h"
 #include "engine/shapes/Shapes.h"
+#include "engine/summary/Summary.h"
 
 #include <functional>
 
@@ -30,6 +31,7 @@ struct Model {
     ShapesPtr plainShapes; // Without the what-if shapes.
     ShapesPtr shapes;
     std::shared_ptr<const NameReport> names;
+    GraphSummary summary;
 };
 
 struct Document {

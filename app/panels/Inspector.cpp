@@ -1,0 +1,161 @@
+#include "app/panels/Inspector.h"
+
+#include "app/panels/ElidedLabel.h"
+#include "app/panels/OpTable.h"
+#include "app/panels/Overview.h"
+#include "app/panels/RowDelegate.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QTextBrowser>
+
+namespace twinscope {
+namespace {
+
+constexpr std::size_t maxFindingItems = 12;
+constexpr std::size_t maxStorySteps = 60;
+
+void reportFinding(Report& report, const Finding& finding, const Phrase& heading)
+{
+    report.heading(heading);
+    report.numbered(finding.steps);
+    const std::size_t shown = std::min(finding.items.size(), maxFindingItems);
+    for (const Phrase& item : std::span(finding.items).first(shown))
+        report.paragraph(report.muted("• ") + report.text(item));
+    if (const std::size_t rest = finding.items.size() - shown + finding.itemsLeftOut; rest > 0)
+        report.paragraph(report.muted(say("and %1 more", groupedNumber(static_cast<std::int64_t>(rest)))));
+    if (finding.remedy == Remedy::None) // Otherwise the button stands for the advice, which names a command.
+        report.paragraph(report.muted(finding.advice));
+}
+
+void reportDimension(Report& report, const Guide::Dimension& dimension)
+{
+    report.heading(dimension.story.headline.onSide(dimension.side));
+    std::vector<Phrase> steps;
+    for (const Phrase& step :
+         std::span(dimension.story.steps).first(std::min(dimension.story.steps.size(), maxStorySteps)))
+        steps.push_back(step.onSide(dimension.side));
+    report.numbered(steps);
+    if (steps.size() < dimension.story.steps.size())
+        report.paragraph(report.muted(say("and %1 more steps", dimension.story.steps.size() - steps.size())));
+    report.paragraph(report.muted(say("The picture lights this path and %1 with the same origin. Esc turns it off.",
+                                      counted(static_cast<std::int64_t>(dimension.tensorCount), "tensor"))));
+}
+
+} // namespace
+
+QString remedyText(Remedy remedy)
+{
+    switch (remedy) {
+    case Remedy::UniqueNames:
+        return QObject::tr("Write a copy with unique names…");
+    case Remedy::StableNames:
+        return QObject::tr("Write a graph with matching names…");
+    case Remedy::MatchingCheckpoint:
+        return QObject::tr("Write a matching checkpoint…");
+    case Remedy::None:
+        break;
+    }
+    return {};
+}
+
+Inspector::Inspector(Explorer& explorer, Guide& guide)
+    : m_explorer(explorer)
+    , m_guide(guide)
+    , m_page(new QTextBrowser)
+    , m_repair(new QPushButton)
+{
+    m_page->setAccessibleName(tr("Inspector"));
+    m_page->setOpenLinks(false);
+    m_page->setTextInteractionFlags(Qt::TextBrowserInteraction | Qt::TextSelectableByKeyboard);
+    m_page->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_page->document()->setDocumentMargin(0);
+    m_repair->setProperty("primary", true);
+    m_repair->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+
+    auto* body = new QVBoxLayout;
+    body->setContentsMargins(12, 4, 8, 8);
+    body->setSpacing(8);
+    body->addWidget(m_page);
+    body->addWidget(m_repair);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(headingLabel(tr("Inspector")));
+    column->addLayout(body);
+
+    connect(&guide, &Guide::topicChanged, this, &Inspector::refresh);
+    connect(m_page, &QTextBrowser::anchorClicked, this, &Inspector::follow);
+    connect(m_repair, &QPushButton::clicked, this, [this] {
+        emit repairRequested(finding()->remedy, finding()->ops.empty() ? Side::Left : finding()->ops.front().side);
+    });
+}
+
+const Finding* Inspector::finding() const
+{
+    return m_guide.finding() ? &m_explorer.document()->findings[*m_guide.finding()] : nullptr;
+}
+
+void Inspector::refresh()
+{
+    Report report(themeOf(QApplication::palette()));
+    if (m_explorer.document())
+        write(report);
+    m_links = report.links();
+    m_page->setHtml(report.html());
+    m_repair->setText(finding() ? remedyText(finding()->remedy) : QString());
+    m_repair->setVisible(!m_repair->text().isEmpty());
+}
+
+// The why comes before the table, which can be long.
+void Inspector::write(Report& report) const
+{
+    const Document& document = *m_explorer.document();
+    const Selection& selection = m_explorer.selection();
+    if (selection.op != OpId::None)
+        reportOpTitle(report, document, selection.opRef());
+    if (m_guide.dimension())
+        reportDimension(report, *m_guide.dimension());
+    else
+        explainSelection(report);
+
+    if (selection.op != OpId::None) {
+        reportOpTable(report, document, selection.opRef());
+    } else if (!m_guide.dimension() && !finding()) {
+        selection.isEmpty() ? reportDocument(report, document)
+                            : reportGroup(report, m_explorer.outline(selection.side), selection.node, selection.side);
+    }
+}
+
+void Inspector::explainSelection(Report& report) const
+{
+    const Document& document = *m_explorer.document();
+    const OpRef op = m_explorer.selection().opRef();
+    const std::vector<Phrase> steps =
+        op.isValid() && document.comparison ? document.comparison->explain(op) : std::vector<Phrase>();
+    const bool leadsFinding =
+        finding() && (!op.isValid() || finding()->ops.front() == op || finding()->ops.front() == document.twin(op));
+    if (!steps.empty() && (!leadsFinding || finding()->mark == Mark::Renamed)) {
+        report.heading(document.changes(op).renamed ? "Why the names differ" : "Why it has no twin");
+        report.numbered(steps);
+    } else if (leadsFinding || (finding() && finding()->severity != Severity::Note)) {
+        reportFinding(report, *finding(), finding()->headline);
+    }
+}
+
+// A link to one op goes there. A link to several lights them all, and goes to the first.
+void Inspector::follow(const QUrl& url)
+{
+    const Report::Link link = m_links.at(url.toString().toUInt());
+    if (const auto* dimension = std::get_if<Report::DimensionLink>(&link)) {
+        m_guide.showDimension(dimension->side, dimension->tensor, dimension->axis);
+        return;
+    }
+    const auto& ops = std::get<std::vector<OpRef>>(link);
+    if (ops.size() > 1)
+        m_guide.showMatches(ops);
+    m_explorer.goTo(m_explorer.selectionOf(ops.front()));
+}
+
+} // namespace twinscope

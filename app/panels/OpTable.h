@@ -1,0 +1,12 @@
+// The inspector's table for an op: one column, or one for each of two twins with the rows that differ tinted.
+#pragma once
+
+#include "app/panels/Report.h"
+#include "engine/session/Document.h"
+
+namespace twinscope {
+
+void reportOpTitle(Report& report, const Document& document, OpRef op);
+void reportOpTable(Report& report, const Document& document, OpRef op);
+
+} // namespace twinscope

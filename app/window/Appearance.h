@@ -1,0 +1,11 @@
+// Dresses the whole application in a theme.
+#pragma once
+
+#include "app/canvas/Theme.h"
+#include "app/window/Preferences.h"
+
+namespace twinscope {
+
+const Theme& applyTheme(ThemeChoice choice);
+
+} // namespace twinscope

@@ -1,0 +1,111 @@
+// The state of looking at a document: what is folded, filtered and selected. Every change is drawn in the background,
+// and the last picture stays up until the next one is ready.
+#pragma once
+
+#include "app/canvas/Drafting.h"
+#include "app/window/JobSlot.h"
+#include "engine/diagram/Board.h"
+
+namespace twinscope {
+
+// A node of one side's sheet and, unless it is a group, the op in it: the box's own or one of its rows.
+struct Selection {
+    Side side = Side::Left;
+    NodeId node = NodeId::None;
+    OpId op = OpId::None;
+
+    bool isEmpty() const { return node == NodeId::None; }
+    OpRef opRef() const { return {side, op}; }
+    bool operator==(const Selection&) const = default;
+};
+
+// What the cameras should do when a new picture arrives.
+struct Arrival {
+    enum class Kind : std::uint8_t {
+        Stay,
+        Overview,  // Show it all, or its start at a readable size.
+        Selection, // Bring the selection into view.
+        Anchor,    // Keep `anchor` where it is on the screen.
+    };
+
+    Kind kind = Kind::Stay;
+    Selection anchor;
+    std::optional<QPointF> pointer; // In the old scene: a box that closes goes under it.
+};
+
+class Explorer : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Explorer(const QString& workerProgram);
+
+    // What is on screen. Its document is null while nothing is open.
+    const Board& board() const { return m_board; }
+    const Document* document() const { return m_board.document.get(); }
+    bool hasPicture() const { return !m_board.sheets.empty(); }
+    const Outline& outline(Side side) const { return *m_board.sheetOf(side).outline; }
+    const SceneTools& tools() const { return m_drafting.tools(); }
+    JobSlot& job() { return m_job; }
+
+    void show(DocumentPtr document, bool keepsView);
+    void setSplit(bool isSplit);
+    const AsideChoices& aside() const { return m_aside; }
+    void setAside(AsideChoices choices);
+    void setShowsControlEdges(bool shows);
+    void cancel();
+
+    void toggle(const Selection& group, std::optional<QPointF> pointer = {});
+    void unfoldWithin(const Selection& group);
+    void unfoldToDepth(int depth);
+
+    OpFilter filter() const { return m_wantedFocus.filter; }
+    QString focusText() const { return m_focus.text; } // Empty while everything is shown.
+    void setFilter(OpFilter filter);
+    void trace(const Selection& from, Direction direction);
+    void traceBetween(const Selection& one, const Selection& other);
+    void isolate(const Selection& group);
+
+    const Selection& selection() const { return m_selection; }
+    Selection previousSelection() const { return canTravel(-1) ? m_history[m_historyAt - 1] : Selection(); }
+    Selection selectionOf(OpRef op) const;
+    Selection selectionOf(Side side, NodeId node) const;
+    // The node that stands for a selection on a side's sheet, which may be the other sheet. It may be None.
+    NodeId nodeOn(Side side, const Selection& selection) const;
+    void select(const Selection& selection);
+    // Also unfolds what hides it and brings it into view.
+    void goTo(const Selection& selection);
+    void stepThroughDifferences(int step);
+    bool canTravel(int step) const;
+    void travel(int step); // Through the selections so far: -1 is back.
+
+signals:
+    void boardChanged(const twinscope::Arrival& arrival, bool hasNewOutline);
+    void selectionChanged();
+
+private:
+    struct Focus {
+        OpFilter filter = OpFilter::None;
+        QString text;
+    };
+    using Edit = std::function<void(Board&)>;
+
+    void rebuild(DocumentPtr document, bool isSplit, bool keepsView);
+    void edit(Edit change, const Arrival& arrival);
+    void narrow(const Focus& focus, const std::function<NodeSet(const Outline&, Side)>& keep);
+    void reveal(const Selection& selection);
+
+    Drafting m_drafting;
+    Board m_board;
+    AsideChoices m_aside;
+    bool m_showsControlEdges = true;
+    Focus m_focus;
+    Focus m_wantedFocus;
+    std::vector<Edit> m_pending; // Not yet on screen.
+    bool m_isRebuilding = false; // Node ids are about to change, so edits would be meaningless.
+    Selection m_selection;
+    std::vector<Selection> m_history;
+    std::ptrdiff_t m_historyAt = -1;
+    JobSlot m_job;
+};
+
+} // namespace twinscope

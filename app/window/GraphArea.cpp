@@ -1,0 +1,293 @@
+#include "app/window/GraphArea.h"
+
+#include "engine/diagram/Titles.h"
+
+#include <QBoxLayout>
+#include <QMenu>
+
+namespace twinscope {
+namespace {
+
+constexpr double smallestWholeZoom = 0.62; // A picture that fits at this zoom opens whole.
+constexpr double viewMargin = 24;
+constexpr qsizetype maxStubChoices = 25;
+
+QPointF headerCorner(const SceneBox& box)
+{
+    return box.rect.topLeft() + QPointF(box.titleOffset, 0);
+}
+
+// Puts [low, high] in the middle of a view of that length, or its start at the view's where it is too long.
+double centreOn(double low, double high, double length)
+{
+    return high - low <= length ? (low + high) / 2 : low + length / 2;
+}
+
+} // namespace
+
+GraphArea::GraphArea(Explorer& explorer, Guide& guide)
+    : m_explorer(explorer)
+    , m_guide(guide)
+    , m_panes{new Pane(Side::Left), new Pane(Side::Right)}
+{
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->setSpacing(1);
+    setBackgroundRole(QPalette::Mid);
+    setAutoFillBackground(true);
+    for (const Side side : bothSides) {
+        row->addWidget(m_panes[side], 1);
+        Canvas* shown = &canvas(side);
+        connect(shown, &Canvas::clicked, this, std::bind_front(&GraphArea::click, this, side));
+        connect(shown, &Canvas::foldRequested, this, [this, side, shown](int box, std::optional<QPointF> pointer) {
+            m_explorer.toggle({side, shown->scene()->boxes[box].node}, pointer);
+        });
+        connect(shown, &Canvas::menuRequested, this,
+                [this, side](const Hit& hit, QPoint at) { emit menuRequested(selectionAt(side, hit), at); });
+        connect(shown, &Canvas::resized, this, [this] {
+            limitCameras();
+            if (m_isAtOverview)
+                std::ranges::for_each(cameraSides(), std::bind_front(&GraphArea::showOverview, this));
+        });
+        connect(m_panes[side], &Pane::graphChosen, this, [this, side](int index) { emit graphChosen(side, index); });
+        connect(&m_cameras[side], &Camera::moved, this, [this, side] {
+            m_isAtOverview = false;
+            emit zoomChanged(m_cameras[side].zoom());
+        });
+    }
+    setFocusProxy(&canvas(Side::Left));
+    connect(&explorer, &Explorer::boardChanged, this, &GraphArea::showBoard);
+    connect(&explorer, &Explorer::selectionChanged, this, &GraphArea::showSelection);
+    connect(&guide, &Guide::spotlightChanged, this, [this] {
+        for (const Side side : bothSides)
+            canvas(side).setSpotlight(m_guide.spotlight(side));
+    });
+}
+
+std::span<const Side> GraphArea::shownSides() const
+{
+    return m_explorer.hasPicture() ? m_explorer.document()->sides() : std::span<const Side>();
+}
+
+std::span<const Side> GraphArea::cameraSides() const
+{
+    return shownSides().first(m_explorer.board().sheets.size());
+}
+
+void GraphArea::setTheme(const Theme& theme)
+{
+    m_theme = &theme;
+    QPalette colours;
+    colours.setColor(QPalette::Mid, theme.rule);
+    setPalette(colours);
+    for (const Side side : bothSides)
+        canvas(side).setTheme(theme);
+    refreshMinimaps();
+}
+
+void GraphArea::setShowsMinimap(bool shows)
+{
+    m_showsMinimap = shows;
+    refreshMinimaps();
+}
+
+// Panes that share a camera need only one map.
+void GraphArea::refreshMinimaps()
+{
+    for (const Side side : bothSides) {
+        const bool hasOwn = m_explorer.hasPicture() && (m_explorer.board().isSplit() || side == shownSides().back());
+        m_panes[side]->minimap().setWanted(m_showsMinimap && hasOwn);
+        m_panes[side]->minimap().refresh(*m_theme);
+    }
+}
+
+void GraphArea::fit()
+{
+    for (const Side side : cameraSides())
+        cameraOf(side).glideTo(canvas(side).scene()->bounds().center(),
+                               cameraOf(side).zoomToFit(canvas(side).scene()->bounds()));
+}
+
+void GraphArea::zoomBy(double factor)
+{
+    for (const Side side : cameraSides())
+        cameraOf(side).zoomBy(factor, cameraOf(side).centre());
+}
+
+Picture GraphArea::picture(bool isViewOnly) const
+{
+    Picture picture = Picture::of(m_explorer.board());
+    picture.theme = m_theme;
+    for (PicturePane& pane : picture.panes)
+        pane.crop = isViewOnly ? canvas(pane.side).view() : QRectF();
+    return picture;
+}
+
+void GraphArea::showBoard(const Arrival& arrival)
+{
+    const BySide<std::optional<QPointF>> shifts{anchorShift(Side::Left, arrival), anchorShift(Side::Right, arrival)};
+    for (const Side side : bothSides) {
+        const bool isShown = indexOf(side) < shownSides().size();
+        const ScenePtr scene = isShown ? m_explorer.board().sheetOf(side).scene : nullptr;
+        if (scene.get() != canvas(side).scene() || !scene)
+            canvas(side).setScene(scene, &cameraOf(side), shifts[side]);
+        m_panes[side]->setVisible(isShown);
+        if (isShown)
+            m_panes[side]->describe(*m_explorer.document());
+    }
+    layout()->activate();
+    limitCameras();
+    for (const Side side : cameraSides()) {
+        Camera& camera = cameraOf(side);
+        if (arrival.kind == Arrival::Kind::Overview)
+            showOverview(side);
+        else
+            camera.moveTo(camera.centre() + shifts[side].value_or(QPointF()), camera.zoom());
+        if (arrival.kind == Arrival::Kind::Selection)
+            bringIntoView(side, selectedBox(side));
+    }
+    refreshMinimaps();
+    showSelection();
+}
+
+// How far the anchor has moved between the scene on screen and the next one. Empty where nothing should glide.
+std::optional<QPointF> GraphArea::anchorShift(Side side, const Arrival& arrival) const
+{
+    const Scene* before = canvas(side).scene();
+    if (!before || indexOf(side) >= shownSides().size() ||
+        before->outline != m_explorer.board().sheetOf(side).outline || arrival.kind == Arrival::Kind::Overview)
+        return std::nullopt;
+    const Scene& after = *m_explorer.board().sheetOf(side).scene;
+    const int oldBox = before->boxOf(
+        m_explorer.nodeOn(side, arrival.kind == Arrival::Kind::Anchor ? arrival.anchor : m_explorer.selection()));
+    const int newBox = oldBox < 0 ? -1 : after.boxOf(before->boxes[oldBox].node);
+    if (newBox < 0)
+        return QPointF();
+    if (arrival.pointer && before->boxes[oldBox].isOpen && !after.boxes[newBox].isOpen)
+        return after.boxes[newBox].rect.center() - *arrival.pointer;
+    return headerCorner(after.boxes[newBox]) - headerCorner(before->boxes[oldBox]);
+}
+
+void GraphArea::limitCameras()
+{
+    for (const Side side : cameraSides()) {
+        if (canvas(side).scene())
+            cameraOf(side).setLimits(canvas(side).scene()->bounds(), canvas(side).size());
+    }
+}
+
+// A long graph is never fitted, which would make it a hairline: it opens at its start, or at the selection.
+void GraphArea::showOverview(Side side)
+{
+    if (!canvas(side).scene())
+        return;
+    const Scene& scene = *canvas(side).scene();
+    Camera& camera = cameraOf(side);
+    const double wholeZoom = camera.zoomToFit(scene.bounds());
+    const double zoom = wholeZoom >= smallestWholeZoom ? wholeZoom : Camera::readableZoom;
+    const QSizeF view = QSizeF(canvas(side).size()) / zoom;
+    const QRectF all = scene.bounds().adjusted(-viewMargin, -viewMargin, viewMargin, viewMargin);
+
+    QRectF subject; // The boxes of the model's first screenful.
+    for (const int box : scene.boxIndex.touching({all.topLeft(), QSizeF(all.width(), view.height())})) {
+        const QRectF wider = subject | scene.boxes[box].rect;
+        if (!scene.boxes[box].isOpen && scene.nodeOf(box).section == Section::Main && wider.width() <= view.width())
+            subject = wider;
+    }
+    const int selected = selectedBox(side);
+    if (selected >= 0)
+        subject = scene.boxes[selected].rect;
+    const auto keepInside = [](double wish, double low, double high, double length) {
+        return high - low <= length ? (low + high) / 2 : std::clamp(wish, low + length / 2, high - length / 2);
+    };
+    const double y = selected < 0 ? all.top() : centreOn(subject.top() - viewMargin, subject.bottom(), view.height());
+    camera.moveTo({keepInside(subject.center().x(), all.left(), all.right(), view.width()),
+                   keepInside(y, all.top(), all.bottom(), view.height())},
+                  zoom);
+    m_isAtOverview = true;
+}
+
+void GraphArea::bringIntoView(Side side, int box)
+{
+    if (box < 0)
+        return;
+    Camera& camera = cameraOf(side);
+    const QRectF rect =
+        canvas(side).scene()->boxes[box].rect.adjusted(-viewMargin, -viewMargin, viewMargin, viewMargin);
+    const bool isReadable = camera.zoom() >= smallestWholeZoom;
+    const QRectF view = canvas(side).view();
+    if (isReadable && view.contains(rect))
+        return;
+    const double zoom = isReadable ? camera.zoom() : Camera::readableZoom;
+    const QSizeF size = QSizeF(canvas(side).size()) / zoom;
+    const bool fitsAcross = isReadable && rect.left() >= view.left() && rect.right() <= view.right();
+    camera.glideTo({fitsAcross ? camera.centre().x() : centreOn(rect.left(), rect.right(), size.width()),
+                    centreOn(rect.top(), rect.bottom(), size.height())},
+                   zoom);
+}
+
+int GraphArea::selectedBox(Side side) const
+{
+    return canvas(side).scene()->boxOf(m_explorer.nodeOn(side, m_explorer.selection()));
+}
+
+void GraphArea::showSelection()
+{
+    const OpRef op = m_explorer.selection().opRef();
+    for (const Side side : shownSides())
+        canvas(side).setSelection(selectedBox(side),
+                                  side == op.side || !op.isValid() ? op.op : m_explorer.document()->twin(op).op);
+}
+
+Selection GraphArea::selectionAt(Side side, const Hit& hit) const
+{
+    if (hit.part == Hit::Part::Line && hit.line.op != OpId::None)
+        return {side, canvas(side).scene()->boxes[hit.box].node, hit.line.op};
+    return hit.box < 0 ? Selection() : m_explorer.selectionOf(side, canvas(side).scene()->boxes[hit.box].node);
+}
+
+void GraphArea::click(Side side, const Hit& hit, QPoint globalPosition)
+{
+    if (hit.part == Hit::Part::Line && hit.line.op == OpId::None) {
+        followStub(side, hit, globalPosition);
+        return;
+    }
+    m_explorer.select(selectionAt(side, hit));
+    if (hit.axis >= 0)
+        m_guide.showDimension(side, hit.tensor, hit.axis);
+    else if (hit.part == Hit::Part::Nothing)
+        m_guide.clearDimension();
+    const bool isByKey = globalPosition.isNull();
+    for (const Side other : cameraSides()) {
+        if (isByKey || (m_explorer.board().isSplit() && other != side))
+            bringIntoView(other, selectedBox(other));
+    }
+}
+
+// With one other end it goes there, and with several it offers them.
+void GraphArea::followStub(Side side, const Hit& hit, QPoint globalPosition)
+{
+    const Scene& scene = *canvas(side).scene();
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (const Stub& stub : scene.boxes[hit.box].stubs) {
+        if (!stub.isOn[side] || stub.isOutgoing != (hit.line.kind == BoxLine::Kind::StubOut))
+            continue;
+        if (menu->actions().size() == maxStubChoices) {
+            menu->addAction(tr("The inspector lists more"))->setEnabled(false);
+            break;
+        }
+        const QString name = shortened(fullName(*scene.outline, stub.target, side), 80).text().replace('&', "&&");
+        menu->addAction(name, this,
+                        [this, target = m_explorer.selectionOf(side, stub.target)] { m_explorer.goTo(target); });
+    }
+    connect(&m_explorer, &Explorer::boardChanged, menu, &QMenu::close);
+    if (menu->actions().size() > 1) {
+        menu->popup(globalPosition);
+    } else {
+        menu->actions().front()->trigger();
+        menu->deleteLater();
+    }
+}
+
+} // namespace twinscope

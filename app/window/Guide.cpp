@@ -1,0 +1,114 @@
+#include "app/window/Guide.h"
+
+namespace twinscope {
+
+Guide::Guide(Explorer& explorer)
+    : m_explorer(explorer)
+{
+    connect(&explorer, &Explorer::selectionChanged, this, &Guide::followSelection);
+    connect(&explorer, &Explorer::boardChanged, this, [this](const Arrival& /*arrival*/, bool hasNewOutline) {
+        if (!hasNewOutline)
+            return;
+        m_job.cancel();
+        m_finding = m_lastFinding = std::nullopt;
+        m_dimension.reset();
+        m_spotlights = {};
+        emit spotlightChanged();
+    });
+}
+
+// The finding that was chosen stays if it concerns the selected op. Otherwise the first that does takes over.
+void Guide::followSelection()
+{
+    const Document* document = m_explorer.document();
+    const OpRef op = m_explorer.selection().opRef();
+    const auto concernsOp = [&, twin = op.isValid() ? document->twin(op) : op](const Finding& finding) {
+        return std::ranges::any_of(finding.ops, [&](OpRef other) { return other == op || other == twin; });
+    };
+    if (!op.isValid()) {
+        m_finding.reset();
+    } else if (!m_finding || !concernsOp(document->findings[*m_finding])) {
+        const auto first = std::ranges::find_if(document->findings, concernsOp);
+        m_finding =
+            first == document->findings.end() ? std::nullopt : std::optional(first - document->findings.begin());
+    }
+    if (!m_lastFinding)
+        m_lastFinding = m_finding;
+    emit topicChanged();
+}
+
+void Guide::showFinding(std::size_t index)
+{
+    const Finding& finding = m_explorer.document()->findings[index];
+    clearDimension();
+    m_finding = m_lastFinding = index;
+    m_explorer.goTo(finding.ops.empty() ? Selection() : m_explorer.selectionOf(finding.ops.front()));
+    m_finding = index;
+    emit topicChanged();
+}
+
+void Guide::stepThroughFindings(int step)
+{
+    const std::size_t count = m_explorer.document() ? m_explorer.document()->findings.size() : 0;
+    if (count > 0)
+        showFinding(m_lastFinding ? (*m_lastFinding + count + step) % count : step > 0 ? 0 : count - 1);
+}
+
+void Guide::showDimension(Side side, TensorId tensor, int axis)
+{
+    using Told = std::pair<DimensionStory, std::vector<TensorId>>;
+    const auto tell = [shapes = m_explorer.document()->models[side]->shapes, tensor,
+                       axis](const std::stop_token& /*stop*/) {
+        DimensionStory story = storyOf(*shapes, tensor, axis);
+        std::vector<TensorId> sharing = tensorsSharing(*shapes, story.origins);
+        return Told(std::move(story), std::move(sharing));
+    };
+    m_job.start(tell, [this, side](Told told) {
+        std::vector<OpRef> path;
+        for (const OpId op : told.first.ops)
+            path.push_back({side, op});
+        m_dimension = {side, told.first, told.second.size()};
+        told.second.insert(told.second.end(), told.first.tensors.begin(), told.first.tensors.end());
+        light(path, side, told.second);
+        emit topicChanged();
+    });
+}
+
+void Guide::showMatches(std::vector<OpRef> matches)
+{
+    if (matches.empty() && m_dimension)
+        return;
+    clearDimension();
+    light(matches, Side::Left, {});
+}
+
+void Guide::clearDimension()
+{
+    m_job.cancel();
+    if (!std::exchange(m_dimension, std::nullopt))
+        return;
+    light({}, Side::Left, {});
+    emit topicChanged();
+}
+
+void Guide::light(const std::vector<OpRef>& ops, Side side, const std::vector<TensorId>& tensors)
+{
+    m_spotlights = {};
+    for (const Sheet& sheet : ops.empty() && tensors.empty() ? std::span<const Sheet>() : m_explorer.board().sheets) {
+        const Outline& outline = *sheet.outline;
+        const auto spotlight = std::make_shared<Spotlight>(Spotlight{NodeSet(outline.nodes().size(), false)});
+        for (const OpRef op : ops) {
+            for (NodeId node = outline.nodeOf(op); node != NodeId::None && !spotlight->nodes[node];
+                 node = outline.node(node).parent)
+                spotlight->nodes[node] = true;
+        }
+        spotlight->tensors[side].resize(outline.document().graph(side).tensors().size());
+        for (const TensorId tensor : tensors)
+            spotlight->tensors[side][tensor] = true;
+        for (const Side shown : outline.sides())
+            m_spotlights[shown] = spotlight;
+    }
+    emit spotlightChanged();
+}
+
+} // namespace twinscope

@@ -1,0 +1,278 @@
+#include "app/window/MainWindow.h"
+
+#include "app/panels/Breadcrumbs.h"
+#include "app/panels/FindingsPanel.h"
+#include "app/panels/Inspector.h"
+#include "app/panels/ScopeTree.h"
+#include "app/panels/StartPage.h"
+#include "app/window/Appearance.h"
+#include "app/window/StatusBar.h"
+
+#include <QBoxLayout>
+#include <QDialog>
+#include <QDir>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+
+namespace twinscope {
+namespace {
+
+QWidget* stacked(std::initializer_list<QWidget*> widgets)
+{
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (QWidget* widget : widgets)
+        column->addWidget(widget, widget == *std::prev(widgets.end()) ? 1 : 0);
+    return page;
+}
+
+QStringList localFiles(const QMimeData& data)
+{
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& request)
+    : m_explorer(workerProgram)
+{
+    // Reading starts before the widgets are built. Its result cannot arrive until the event loop runs.
+    const bool opensFiles = !request.models.left.path.isEmpty() || !request.checkpoint.isEmpty();
+    if (opensFiles)
+        m_session.open(request);
+    const Theme& theme = applyTheme(m_preferences.theme);
+    setWindowIcon(QIcon(":/icons/twinscope.svg"));
+    setAcceptDrops(true);
+    setStatusBar(m_status = new StatusBar);
+    m_area = new GraphArea(m_explorer, m_guide);
+    m_notice = new NoticeBar(tr("Notice"), true);
+    m_files.emplace(FileCommands::Parts{*this, m_session, m_explorer, *m_area, *m_notice, m_preferences});
+    addPanels();
+    QList<QAction*> toggles;
+    for (const QDockWidget* panel : std::as_const(m_panels))
+        toggles << panel->toggleViewAction();
+    m_actions.emplace(
+        Actions::Parts{*this, m_session, m_explorer, m_guide, *m_area, *m_search, *m_files, m_preferences}, toggles);
+    addPages();
+    connectSession();
+
+    m_area->setTheme(theme);
+    m_area->setShowsMinimap(m_preferences.showsMinimap);
+    m_explorer.setShowsControlEdges(m_preferences.showsControlEdges);
+    if (!restoreGeometry(m_preferences.geometry))
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+    resizeDocks({m_panels[0], m_panels[1]}, {width() / 7, std::max(width() / 5, 300)}, Qt::Horizontal);
+    resizeDocks({m_panels[2]}, {height() / 6}, Qt::Vertical);
+    restoreState(m_preferences.panels, Preferences::formatVersion);
+    showBoard(true);
+    m_status->setBusy(opensFiles);
+    if (opensFiles)
+        m_pages->setCurrentWidget(m_graphPage);
+}
+
+// The widgets refer to members, which would otherwise go first.
+MainWindow::~MainWindow()
+{
+    m_actions.reset();
+    m_files.reset();
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    qDeleteAll(m_panels);
+    delete centralWidget();
+}
+
+bool MainWindow::isBusy()
+{
+    const std::array jobs = {&m_session.job(), &m_explorer.job(),  &m_guide.job(),
+                             &m_search->job(), &m_findings->job(), &m_files->job()};
+    return std::ranges::any_of(jobs, &JobSlot::isBusy);
+}
+
+QDockWidget* MainWindow::addPanel(const char* name, const QString& title, Qt::DockWidgetArea where, QWidget* content)
+{
+    auto* panel = new QDockWidget(title);
+    panel->setObjectName(name);
+    panel->setTitleBarWidget(new QWidget);
+    panel->setFeatures(QDockWidget::DockWidgetClosable);
+    panel->setWidget(content);
+    addDockWidget(where, panel);
+    return m_panels.emplace_back(panel);
+}
+
+void MainWindow::addPanels()
+{
+    auto* left = new QStackedWidget;
+    left->addWidget(stacked({headingLabel(tr("Scopes")), new ScopeTree(m_explorer)}));
+    left->addWidget(m_search = new SearchPanel(m_explorer, m_guide));
+    QDockWidget* scopes = addPanel("scopes", tr("&Scopes"), Qt::LeftDockWidgetArea, left);
+    addPanel("inspector", tr("&Inspector"), Qt::RightDockWidgetArea, m_inspector = new Inspector(m_explorer, m_guide));
+    addPanel("findings", tr("&Findings"), Qt::BottomDockWidgetArea,
+             m_findings = new FindingsPanel(m_explorer, m_guide));
+    connect(m_search, &SearchPanel::activeChanged, this, [left, scopes](bool isActive) {
+        left->setCurrentIndex(isActive ? 1 : 0);
+        if (isActive)
+            scopes->show();
+    });
+    connect(m_inspector, &Inspector::repairRequested, &*m_files, &FileCommands::repair);
+}
+
+void MainWindow::addPages()
+{
+    m_focusNotice = new NoticeBar(tr("Filter"), false);
+    m_pages = new QStackedWidget;
+    m_pages->addWidget(m_startPage = new StartPage);
+    m_pages->addWidget(m_graphPage =
+                           stacked({new Breadcrumbs(m_explorer, m_actions->historyActions()), m_focusNotice, m_area}));
+    m_pages->addWidget(m_checkpointPage = new CheckpointTable);
+    setCentralWidget(stacked({m_notice, m_pages}));
+    connect(m_startPage, &StartPage::browseRequested, &*m_files, &FileCommands::browse);
+    connect(m_startPage, &StartPage::openRequested, &*m_files, &FileCommands::openPaths);
+    connect(m_search->box(), &QLineEdit::textChanged, m_checkpointPage, &CheckpointTable::setQuery);
+    connect(m_area, &GraphArea::menuRequested, &*m_actions, &Actions::showContextMenu);
+    connect(m_area, &GraphArea::zoomChanged, m_status, &StatusBar::setZoom);
+}
+
+void MainWindow::connectSession()
+{
+    connect(&m_session, &Session::opened, this, [this](bool isSameSubject) {
+        m_explorer.show(m_session.document(), isSameSubject);
+        m_files->announce();
+        rememberFiles();
+    });
+    connect(&m_session, &Session::failed, this, [this](const Error& error) {
+        m_notice->complain(error.text());
+        showBoard(false);
+    });
+    connect(&m_session, &Session::progressed, m_status, &StatusBar::setStep);
+    connect(&m_explorer, &Explorer::boardChanged, this,
+            [this](const Arrival& /*arrival*/, bool hasNewOutline) { showBoard(hasNewOutline); });
+    connect(&m_explorer.job(), &JobSlot::ranOutOfMemory, this,
+            [this] { m_notice->complain(tr("There is not enough memory to draw this.")); });
+    for (const JobSlot* job : {&m_session.job(), &m_explorer.job()}) {
+        connect(job, &JobSlot::busyChanged, m_status, [this] {
+            if (m_explorer.job().isBusy())
+                m_status->setStep(tr("Arranging the picture"));
+            m_status->setBusy(m_session.job().isBusy() || m_explorer.job().isBusy());
+        });
+    }
+    connect(m_status, &StatusBar::cancelRequested, this, &MainWindow::cancel);
+    connect(&*m_actions, &Actions::cancelRequested, this, &MainWindow::cancel);
+    connect(&*m_actions, &Actions::themeChosen, this, &MainWindow::applyPreferredTheme);
+}
+
+// What was read but never drawn is dropped too, so that the session and the screen agree.
+void MainWindow::cancel()
+{
+    m_explorer.cancel();
+    m_session.revertTo(m_explorer.board().document);
+    showBoard(false);
+}
+
+void MainWindow::showBoard(bool hasNewOutline)
+{
+    const Document* document = m_explorer.document();
+    QWidget* page = m_explorer.hasPicture() ? m_graphPage
+                    : document              ? static_cast<QWidget*>(m_checkpointPage)
+                                            : m_startPage;
+    const bool turnsPage = m_pages->currentWidget() != page;
+    m_pages->setCurrentWidget(page);
+    showPanels(page == m_graphPage);
+    const bool isEmpty = m_explorer.hasPicture() &&
+                         std::ranges::all_of(m_explorer.board().sheets,
+                                             [](const Sheet& sheet) { return sheet.scene->boxes.size() == 1; });
+    const QString focus = m_explorer.focusText();
+    m_focusNotice->inform(focus.isEmpty() || !isEmpty ? focus : focus + tr(" There are none."),
+                          {tr("Show everything"), [this] { m_explorer.setFilter(OpFilter::None); }});
+    for (const Sheet& sheet : m_explorer.board().sheets) {
+        if (sheet.scene->plainPieces > 0)
+            m_notice->inform(plainLayoutNotice(*sheet.scene));
+    }
+    if (!hasNewOutline && !turnsPage)
+        return;
+
+    const QString subject = !document            ? QString()
+                            : document->isPair() ? tr("%1 and %2").arg(document->titles.left, document->titles.right)
+                                                 : document->titles.left;
+    setWindowTitle(subject.isEmpty() ? QString("Twinscope") : displayText(subject) + " – Twinscope");
+    m_status->summarize(document);
+    m_checkpointPage->showDocument(page == m_checkpointPage ? m_explorer.board().document : nullptr);
+    m_startPage->setRecent(m_preferences.recent);
+    if (isActiveWindow() || !isVisible())
+        (page == m_graphPage ? m_area : page)->setFocus();
+}
+
+// The panels are about a picture, so they go with it and come back as they were.
+void MainWindow::showPanels(bool areShown)
+{
+    if (std::exchange(m_showsPanels, areShown) == areShown)
+        return;
+    if (areShown) {
+        restoreState(m_preferences.panels, Preferences::formatVersion);
+        return;
+    }
+    m_preferences.panels = saveState(Preferences::formatVersion);
+    for (QDockWidget* panel : std::as_const(m_panels))
+        panel->hide();
+}
+
+void MainWindow::rememberFiles()
+{
+    if (!m_session.document())
+        return;
+    const DocumentRequest request = m_session.document()->request();
+    QStringList paths;
+    for (const QString& path : {request.models.left.path.isEmpty() ? request.checkpoint : request.models.left.path,
+                                request.models.right.path}) {
+        if (!path.isEmpty() && !path.startsWith(':'))
+            paths << QDir::cleanPath(QFileInfo(path).absoluteFilePath());
+    }
+    paths.removeDuplicates();
+    if (paths.isEmpty())
+        return;
+    m_preferences.remember(paths);
+    m_preferences.lastFolder = QFileInfo(paths.back()).path();
+}
+
+void MainWindow::applyPreferredTheme()
+{
+    m_area->setTheme(applyTheme(m_preferences.theme));
+    m_inspector->refresh();
+}
+
+bool MainWindow::event(QEvent* event)
+{
+    if (event->type() == QEvent::ThemeChange && m_preferences.theme == ThemeChoice::System && m_inspector)
+        applyPreferredTheme();
+    return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    m_preferences.geometry = saveGeometry();
+    if (m_showsPanels)
+        m_preferences.panels = saveState(Preferences::formatVersion);
+    m_preferences.save();
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(!localFiles(*event->mimeData()).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    m_files->dropPaths(localFiles(*event->mimeData()));
+}
+
+} // namespace twinscope

@@ -1,0 +1,56 @@
+#include "app/window/Pane.h"
+
+#include "app/canvas/Tooltip.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+
+namespace twinscope {
+
+Pane::Pane(Side side)
+    : m_title(new ElidedLabel)
+    , m_graphs(new QComboBox)
+    , m_count(new QLabel)
+    , m_canvas(new Canvas(side))
+    , m_minimap(new Minimap(m_canvas))
+{
+    QFont bold = m_title->font();
+    bold.setWeight(QFont::DemiBold);
+    m_title->setFont(bold);
+    m_count->setProperty("muted", true);
+    m_graphs->setAccessibleName(tr("Graph in this file"));
+    m_graphs->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_graphs->setMinimumContentsLength(14);
+    connect(m_graphs, &QComboBox::activated, this, &Pane::graphChosen);
+
+    auto* header = new QFrame;
+    header->setObjectName("paneHeader");
+    header->setFixedHeight(30); // The same on both sides, or twins would not be level.
+    auto* line = new QHBoxLayout(header);
+    line->setContentsMargins(12, 0, 12, 0);
+    line->addWidget(m_title, 1);
+    line->addWidget(m_graphs);
+    line->addWidget(m_count);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(header);
+    column->addWidget(m_canvas, 1);
+}
+
+void Pane::describe(const Document& document)
+{
+    const Side side = m_canvas->side();
+    const Model& model = *document.models[side];
+    m_title->setText(displayText(document.titles[side]));
+    m_title->setToolTip(plainTooltip({model.file.path}));
+    const QString count = counted(std::ssize(document.graph(side).ops()), "op");
+    m_count->setText(model.request.inputs.isEmpty() ? count : tr("what-if shapes · %1").arg(count));
+    m_graphs->clear();
+    for (const GraphChoice& choice : model.file.choices)
+        m_graphs->addItem(displayText(choice.tags.isEmpty() ? choice.description : choice.tags.join(", ")));
+    m_graphs->setCurrentIndex(static_cast<int>(model.file.chosen));
+    m_graphs->setVisible(m_graphs->count() > 1);
+}
+
+} // namespace twinscope

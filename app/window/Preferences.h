@@ -1,0 +1,28 @@
+// What the window remembers between runs.
+#pragma once
+
+#include <QStringList>
+
+namespace twinscope {
+
+enum class ThemeChoice : std::uint8_t { System, Light, Dark };
+
+struct Preferences {
+    static constexpr int formatVersion = 1;
+
+    ThemeChoice theme = ThemeChoice::System;
+    bool showsControlEdges = true;
+    bool showsMinimap = true;
+    QByteArray geometry;
+    QByteArray panels;
+    QString lastFolder;
+    QList<QStringList> recent; // Newest first. Each is one path, or the two of a pair.
+
+    // A value that is missing or damaged takes its default.
+    static Preferences load();
+    // Leaves alone the keys that it does not know, and a higher version number, which a later release may have written.
+    void save() const;
+    void remember(const QStringList& paths);
+};
+
+} // namespace twinscope

@@ -1,0 +1,50 @@
+// Opens files in the background, and opens them again when they change on disk.
+#pragma once
+
+#include "app/window/JobSlot.h"
+#include "engine/session/Document.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace twinscope {
+
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    Session();
+
+    // Null while nothing is open. A failure leaves the last good one.
+    const DocumentPtr& document() const { return m_document; }
+    JobSlot& job() { return m_job; }
+
+    void open(const DocumentRequest& request);
+    // Changes part of the request, and reads only the files that are new.
+    void amend(const std::function<void(DocumentRequest&)>& change);
+    // A checkpoint joins the open graphs, and a graph replaces them.
+    void openOrAttach(const QString& path);
+    void reload();
+    void close();
+    // Stops any reading and goes back to an earlier document, without a signal.
+    void revertTo(DocumentPtr document);
+
+signals:
+    // `isSameSubject`: the graphs are those of before, or newer versions of them, so the view should stay.
+    void opened(bool isSameSubject);
+    void failed(const twinscope::Error& error);
+    void progressed(const QString& step);
+
+private:
+    using Opener = std::function<Result<DocumentPtr>(OpenOptions&)>;
+
+    void load(const Opener& opener, bool isReload = false);
+    void watch();
+
+    DocumentPtr m_document;
+    QFileSystemWatcher m_watcher;
+    QTimer m_settle; // Writers change a file many times in a row.
+    JobSlot m_job;
+};
+
+} // namespace twinscope
