@@ -34,8 +34,8 @@ Shape assign(RuleContext& op)
 {
     if (!op.flag("validate_shape", true))
         return op.shape(1);
-    if (op.reach().isCertain())
-        op.giveInputShape(0, op.shape(1));
+    if (op.reach().isCertain() && op.hasInput(0))
+        op.giveShape(op.node().inputs[0], op.shape(1));
     return op.unify(op.shape(0), op.shape(1));
 }
 
