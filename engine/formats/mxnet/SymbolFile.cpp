@@ -117,7 +117,8 @@ private:
             }
         }
         std::ranges::stable_sort(attributes, {}, &Attribute::name);
-        attributes.erase(std::ranges::unique(attributes, {}, &Attribute::name).begin(), attributes.end());
+        const auto shareName = [](const Attribute* a, const Attribute* b) { return a->name == b->name; };
+        attributes.erase(std::unique(attributes.begin(), attributes.end(), shareName), attributes.end());
         return m_arena.copyList(attributes);
     }
 

@@ -56,10 +56,11 @@ Shape demand(RuleContext& op, std::size_t input, const Shape& shape)
         way.push_back(at);
     }
     // From the variable onwards, so that the sizes which stay free are born there.
+    std::ranges::reverse(way);
     Shape given = shape;
-    for (auto at = way.rbegin(); at != way.rend(); ++at) {
-        op.giveShape(*at, given);
-        given = filledIn(op.factsOf(*at)->shape, given);
+    for (const TensorId at : way) {
+        op.giveShape(at, given);
+        given = filledIn(op.factsOf(at)->shape, given);
     }
     return given;
 }
