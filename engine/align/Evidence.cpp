@@ -13,6 +13,7 @@ constexpr std::size_t linksSampled = 24;
 namespace points {
 constexpr int firstNeighbour = 6;
 constexpr int furtherNeighbour = 3;
+constexpr int allInputs = 2; // What an op computes follows from its inputs, not from its consumers.
 constexpr int conflict = -6;
 constexpr int otherStream = -6;
 constexpr int weightValues = 8;
@@ -94,10 +95,15 @@ int scoreOf(const Traits& left, const Traits& right)
            worth(&Traits::folder, points::hint);
 }
 
+bool areAlike(const Evidence& evidence)
+{
+    return evidence.sameLook && evidence.sameWidth && evidence.sameLayer &&
+           evidence.streams.left == evidence.streams.right;
+}
+
 bool isSure(const Evidence& evidence, MatchReason reason)
 {
-    if (!evidence.sameLook || !evidence.sameWidth || !evidence.sameLayer ||
-        evidence.streams.left != evidence.streams.right || evidence.above.strays + evidence.below.strays > 0)
+    if (!areAlike(evidence) || evidence.above.strays + evidence.below.strays > 0)
         return false;
     switch (evidence.streams.left) {
     case Stream::Argument:
@@ -128,7 +134,8 @@ bool isLikelyArgument(const Evidence& evidence)
 bool isAdrift(const Evidence& evidence, const Candidate& candidate)
 {
     const bool hasRivals = candidate.bonus < 0 || candidate.reason == MatchReason::AcrossGap;
-    return evidence.above.anchoring == 0 && evidence.above.unanchored > 0 && (hasRivals || !evidence.sameWidth);
+    return evidence.above.anchoring == 0 && evidence.above.unanchored > 0 &&
+           (hasRivals || !evidence.sameWidth || evidence.namesClash);
 }
 
 bool isLikely(const Evidence& evidence)
@@ -139,9 +146,12 @@ bool isLikely(const Evidence& evidence)
         return isLikelyArgument(evidence);
     if (above.shared > 0 && below.shared > 0)
         return true;
-    if (above.shared + below.shared == 0)
-        return evidence.sameLook && !evidence.namesClash && above.conflicts + below.conflicts == 0 &&
+    if (above.shared + below.shared == 0) {
+        // Tools rename the weights that they fold or quantize.
+        const bool isSameWeight = evidence.streams.left == Stream::Weight && evidence.sameWidth && below.sight > 0;
+        return evidence.sameLook && (!evidence.namesClash || isSameWeight) && above.conflicts + below.conflicts == 0 &&
                (evidence.namesAgree || evidence.sameWidth || above.sight + below.sight > 0);
+    }
     const int farSight = above.shared > 0 ? below.sight : above.sight;
     if (evidence.namesClash)
         return evidence.sameLook && farSight > 0 && above.conflicts == 0;
@@ -171,6 +181,7 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
         evidence.below.shared = std::max(evidence.below.shared, 1);
     evidence.score = candidate.bonus + scoreOf(evidence.above) + scoreOf(evidence.below) + scoreOf(left, right) +
                      (matching.shareScope(pair) ? points::trait : 0) +
+                     (evidence.above.shared > 0 && evidence.above.open == 0 ? points::allInputs : 0) +
                      (evidence.streams.left != evidence.streams.right ? points::otherStream : 0);
     return evidence;
 }
@@ -183,11 +194,20 @@ bool meets(Standard standard, const Evidence& evidence, const Candidate& candida
         return false;
     if (reason == MatchReason::Place)
         return evidence.above.conflicts + evidence.below.conflicts == 0;
-    if (standard == Standard::SureAndNamed)
-        return isSure(evidence, reason) && evidence.sameName && !evidence.otherValues &&
+    const bool sure = isSure(evidence, reason);
+    const bool likely = sure || (isLikely(evidence) && !isAdrift(evidence, candidate));
+    switch (standard) {
+    case Standard::SureAndNamed:
+        return sure && evidence.sameName && !evidence.otherValues &&
                std::min(evidence.above.sight, evidence.below.sight) >= 2;
-    return isSure(evidence, reason) ||
-           (standard == Standard::Likely && isLikely(evidence) && !isAdrift(evidence, candidate));
+    case Standard::Sure:
+        return sure;
+    case Standard::Alike:
+        return sure || (likely && areAlike(evidence) && evidence.streams.left == Stream::Data);
+    case Standard::Likely:
+        return likely;
+    }
+    return false;
 }
 
 } // namespace twinscope

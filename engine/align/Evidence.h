@@ -41,6 +41,7 @@ enum class Standard : std::uint8_t {
     SureAndNamed, // Also the same name and close surroundings. It settles repeated layers that nothing else tells
                   // apart.
     Sure,         // The ops and their layers are alike, and nothing speaks against it.
+    Alike,        // The ops and their layers are alike, but they may lie next to an edit.
     Likely,       // Some of it differs, but no more than an edit explains.
 };
 

@@ -20,6 +20,7 @@ constexpr auto passes = std::to_array<Pass>({
     {seedLandmarks, sureOnly},
     {seedLayersByPlace, sureOnly},
     {seedFingerprints, sureOnly},
+    {seedLayersByPlace, {.standard = Standard::Alike, .bridgesGaps = true}},
     {seedLayersByPlace, acrossEdits},
     {seedStrandedVariables, acrossEdits},
     {seedBoundary, acrossEdits},

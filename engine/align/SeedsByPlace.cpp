@@ -9,7 +9,7 @@ namespace {
 
 constexpr int samePlaceBonus = 6;
 
-// The longest way from an op to a match, counted in layers.
+// The longest way from an op to a match, counted in layers and pools.
 struct Bearing {
     bool isAnchored = false;
     std::uint32_t distance = 0;
@@ -40,7 +40,8 @@ IdVector<OpId, Bearing> bearingsOf(const Matching& matching, Side side, Directio
             if (!link.isControl())
                 bearings[id] = std::max(bearings[id], bearings[link.op]);
         }
-        bearings[id].distance += startsLayer(matching.op(side, id)) ? 1 : 0;
+        const Op& op = matching.op(side, id);
+bearings[id].distance += startsLayer(op) || op.family == OpFamily::Pooling ? 1 : 0;
     }
     return bearings;
 }

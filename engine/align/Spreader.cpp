@@ -19,6 +19,7 @@ constexpr int sameNameBonus = 2;
 constexpr int rivalsPenalty = -3;
 constexpr int tiePenalty = -12;
 constexpr int upkeepPenalty = -12; // A gradient follows its forward op, so that goes first.
+constexpr int looseArgumentPenalty = -40; // Likewise an argument follows the op that it feeds.
 constexpr int skippedLayerPenalty = -3;
 
 // Ever finer ways to split a large group.
@@ -140,7 +141,8 @@ std::optional<int> Spreader::priorityOf(const Candidate& candidate) const
     const Evidence evidence = weigh(m_matching, candidate);
     if (!meets(m_rules.standard, evidence, candidate))
         return std::nullopt;
-    return evidence.score + (evidence.sameName ? sameNameBonus : 0) +
+    const bool awaitsConsumer = evidence.streams.left == Stream::Argument && evidence.below.shared == 0;
+return evidence.score + (evidence.sameName ? sameNameBonus : 0) + (awaitsConsumer ? looseArgumentPenalty : 0) +
            (evidence.streams.left == Stream::Upkeep ? upkeepPenalty : 0);
 }
 
@@ -166,9 +168,8 @@ void Spreader::offerNeighbours(OpPair pair, Direction direction)
         std::vector<Member>& members = m_members[side];
         members.clear();
         for (const Link& link : m_matching.flow(side).links(pair[side], direction)) {
-            if (!m_matching.isFree(side, link.op) ||
-                (link.isListing() && direction == Direction::Up && !m_rules.breaksTies))
-                continue;
+            const bool isFollowed = direction == Direction::Down || !link.isListing() || (link.isControl() && m_rules.breaksTies);
+if (!isFollowed || !m_matching.isFree(side, link.op)) continue;
             const std::uint64_t role = slotsMatter || link.isControl() ? hashMix(link.slot, link.port) : 0;
             const std::uint64_t key = hashMix(role, m_matching.traits(side, link.op).kind);
             if (members.empty() || members.back().op != link.op || members.back().key != key) // As in x * x.

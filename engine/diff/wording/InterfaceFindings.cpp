@@ -112,22 +112,29 @@ void draftInterface(const Analysis& analysis, Drafts& drafts)
     const AlignedPair& pair = analysis.pair;
     const BySide<std::map<std::string, OpId>> offered = {offeredValues(pair.graph(Side::Left)),
                                                          offeredValues(pair.graph(Side::Right))};
+    BySide<std::vector<Phrase>> names;
+    BySide<std::vector<OpRef>> producers;
     for (const Side side : bothSides) {
-        std::vector<OpRef> ops;
-        std::vector<Phrase> names;
         for (const auto& [name, producer] : offered[side]) {
             if (offered[opposite(side)].contains(name))
                 continue;
-            ops.push_back({side, producer});
-            names.emplace_back(toQString(name), SpanStyle::Plain, std::vector{ops.back()});
+            producers[side].push_back({side, producer});
+            names[side].emplace_back(toQString(name), SpanStyle::Plain, std::vector{producers[side].back()});
         }
-        if (ops.empty())
-            continue;
-        const Finding finding{.kind = "changed-outputs",
-                              .mark = Mark::OneSided,
-                              .headline = say("Only %1 declares %2", pair.fileName(side), listOf(names)),
-                              .impact = countOf(ops.size(), "name")};
-        drafts.push_back({Harm::Interface, std::move(ops), [finding](auto, std::size_t) { return finding; }});
+    }
+    const auto add = [&](Mark mark, const Phrase& headline, const std::vector<OpRef>& ops) {
+        const Finding finding{
+            .kind = "changed-outputs", .mark = mark, .headline = headline, .impact = countOf(ops.size(), "name")};
+        drafts.push_back({Harm::Interface, ops, [finding](auto, std::size_t) { return finding; }});
+    };
+    if (names.left.size() == 1 && names.right.size() == 1 && pair.leftOf(producers.right[0]) == producers.left[0].op) {
+        add(Mark::Renamed, say("The %1 is the %2 in %3", names.left[0], names.right[0], pair.fileName(Side::Right)),
+            producers.left);
+        return;
+    }
+    for (const Side side : bothSides) {
+        if (!names[side].empty())
+            add(Mark::OneSided, say("Only %1 declares %2", pair.fileName(side), listOf(names[side])), producers[side]);
     }
 }
 

@@ -1,0 +1,169 @@
+#include "engine/graph/OpIds.h"
+#include "engine/shapes/Shapes.h"
+#include "tests/support/Compare.h"
+#include "tests/support/GraphText.h"
+#include "tests/support/Suite.h"
+
+#include <QRegularExpression>
+
+using namespace twinscope;
+using namespace twinscope::testing;
+
+namespace {
+
+// The left ops that are not matched with their namesakes: "old>new", or "old>-" for one without a twin.
+QString surprises(const Comparison& comparison)
+{
+    const Graph& graph = *comparison.side(Side::Left).graph;
+    QStringList found;
+    for (const OpId id : graph.ops()) {
+        const QString name = toQString(qualifiedName(graph, id));
+        if (const QString twin = twinNameOf(comparison, {Side::Left, id}); twin != name)
+            found << name + u'>' + twin;
+    }
+    return found.join(u' ');
+}
+
+// `line` once for each number below `count`, with that number for %1 and the next for %2.
+QString repeatedLines(const QString& line, int count)
+{
+    QString text;
+    for (int at = 0; at < count; ++at)
+        text += QString(line).replace("%1", QString::number(at)).replace("%2", QString::number(at + 1)) + u'\n';
+    return text;
+}
+
+} // namespace
+
+class TestAlignment : public QObject {
+    Q_OBJECT
+
+private slots:
+    void matches_data()
+    {
+        QTest::addColumn<int>("framework");
+        QTest::addColumn<QString>("left");
+        QTest::addColumn<QString>("right");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* name, Framework framework, const QString& left, const QString& right,
+                            const QString& expected) {
+            QTest::newRow(name) << static_cast<int>(framework) << left << right << expected;
+        };
+        const Framework tf = Framework::TensorFlow;
+        const QString x = "x = Placeholder dtype=float32 shape=<2,4>;";
+        const QString in = "x = @Input -> float32<2,4>;";
+
+        row("an op that took the name is not the op", tf, x + "Squeeze = Squeeze(x); y = Relu(Squeeze)",
+            x + "s = Shape(x); Squeeze = Squeeze(s); Squeeze_1 = Squeeze(x); y = Relu(Squeeze_1)", "Squeeze>Squeeze_1");
+        row("towers are told apart by their wiring", tf,
+            x + "t = Relu(x); t_1 = Relu(x); u = Exp(t); u_1 = Exp(t_1); y = Sub(u, u_1)",
+            x + "t = Relu(x); t_1 = Relu(x); u = Exp(t); u_1 = Exp(t_1); y = Sub(u_1, u)", "t>t_1 t_1>t u>u_1 u_1>u");
+        row("a frozen variable is its constant", tf,
+            x + "w = VariableV2 dtype=float32 shape=<4,4>; r = Identity(w); y = MatMul(x, r)",
+            x + "c = Const value=float32<4,4>; y = MatMul(x, c)", "w>c r>-");
+        row("two reads of a shape for different ends stay apart", tf,
+            x + "y = Relu(x); drop/Shape = Shape(y); drop/noise = RandomUniform(drop/Shape)",
+            x + "y = Relu(x); pad/Shape = Shape(y); pad/count = Prod(pad/Shape)", "drop/Shape>- drop/noise>-");
+        row("one of three equal branches is not guessed", tf, x + "y = Exp(x); a = Relu(y); b = Relu(y)",
+            x + "y = Exp(x); c = Relu(y); d = Relu(y); e = Relu(y)", "a>- b>-");
+        row("averages that only their updates tie to the model", tf,
+            x + "m = VariableV2 dtype=float32 shape=<4>; y = FusedBatchNorm(x) -> 3; d = Sub(m, y:1); u = AssignSub(m, "
+                "d)",
+            x + "m_1 = VariableV2 dtype=float32 shape=<4>; y = FusedBatchNorm(x, m_1) -> 3", "m>m_1 d>- u>-");
+        row("a loop's state belongs to the forward pass", tf,
+            x + "z = Const value=float32<>{0}; m = Merge(z, n) -> 2; a = Add(m, x); n = NextIteration(a); e = Exit(m)",
+            x + "z = Const value=float32<>{0}; p = Merge(z, n) -> 2; a = Add(p, x); n = NextIteration(a); f = Exit(p)",
+            "m>p e>f");
+        row("ops in function bodies", tf,
+            x + "function f_1(a) -> r { e = Exp(a); r = Relu(e) }; c = PartitionedCall(x) f=&f_1",
+            x + "function f_2(a) -> r_1 { e = Exp(a); t = Tanh(e); r_1 = Relu(t) }; c = PartitionedCall(x) f=&f_2",
+            "c/r>c/r_1");
+        row("a function against its inlined copy", tf,
+            x + "function f(a) -> r { e = Exp(a); r = Relu(e) }; c = PartitionedCall(x) f=&f",
+            x + "e = Exp(x); r = Relu(e)", "c>- c/a>- c/e>e c/r>r");
+        row("quantization between all ops", Framework::Onnx, in + "a = Exp(x); b = Exp(a); c = Exp(b)",
+            in + "q = QuantizeLinear(x); d = DequantizeLinear(q); p = Exp(d); q1 = QuantizeLinear(p);"
+                 "d1 = DequantizeLinear(q1); r = Exp(d1); q2 = QuantizeLinear(r); d2 = DequantizeLinear(q2); s = "
+                 "Exp(d2)",
+            "a>p b>r c>s");
+        const auto product = [](const QString& name, const QString& input, const QString& values) {
+            return QStringLiteral("w%1 = @Initializer value=float32<2,2>{%3}; m%1 = MatMul(%2, w%1);")
+                .arg(name, input, values);
+        };
+        row("weights tell which of equal layers is new", Framework::Onnx,
+            in + product("0", "x", "1,2,3,4") + product("1", "m0", "5,6,7,8"),
+            in + product("0", "x", "9,8,9,8") + product("1", "m0", "1,2,3,4") + product("2", "m1", "5,6,7,8"),
+            "w0>w1 m0>m1 w1>w2 m1>m2");
+        const auto dense = [](int at, int width) {
+            return QStringLiteral("w%1 = null; fc%1 = FullyConnected(fc%2, w%1) num_hidden=%3;")
+                .arg(at)
+                .arg(at - 1)
+                .arg(width);
+        };
+        row("a wider model is not a shifted one", Framework::MxNet,
+            "fc0 = null input=true;" + dense(1, 16) + dense(2, 32) + dense(3, 64) + dense(4, 10),
+            "fc0 = null input=true;" + dense(1, 32) + dense(2, 64) + dense(3, 128) + dense(4, 10), "");
+        const QString block = "h%2/a = Exp(h%1/b); h%2/b = Add(h%2/a, h%1/b)";
+        row("names settle which repeated block is new", tf,
+            "h0/b = Placeholder\n" + repeatedLines(block, 6) + "y = Relu(h6/b)",
+            "h0/b = Placeholder\n" + repeatedLines(block, 7) + "y = Relu(h7/b)", "");
+    }
+
+    void matches()
+    {
+        QFETCH(int, framework);
+        QFETCH(QString, left);
+        QFETCH(QString, right);
+        QTEST(surprises(*compareTexts(static_cast<Framework>(framework), left, right)), "expected");
+    }
+
+    void matchesAwkwardGraphsInFull_data()
+    {
+        QTest::addColumn<QString>("text");
+        constexpr int count = 400;
+        const QString input = "n0 = Placeholder\n";
+        QStringList branches;
+        for (int at = 1; at <= count; ++at)
+            branches << "nb" + QString::number(at);
+        QTest::newRow("one chain") << input + repeatedLines("n%2 = Relu(n%1)", count);
+        QTest::newRow("consumers of one tensor") << input + repeatedLines("n%2 = Relu(n0)", count);
+        QTest::newRow("identical branches") << input + repeatedLines("n%2 = Relu(n0); nb%2 = Exp(n%2)", count) +
+                                                   "nsum = AddN(" + branches.join(", ") + ")";
+        QTest::newRow("unconnected pieces") << repeatedLines("n%1 = Placeholder; nb%1 = Relu(n%1)", count);
+        QTest::newRow("a tie at every step")
+            << input + repeatedLines("na%1 = Exp(n%1); nb%1 = Exp(n%1); n%2 = Add(na%1, nb%1)", count);
+    }
+
+    void matchesAwkwardGraphsInFull()
+    {
+        QFETCH(QString, text);
+        QCOMPARE(surprises(*compareTexts(Framework::TensorFlow, text, text)), "");
+        const QString renamed = QString(text).replace(QRegularExpression("\\bn"), "other/m");
+        QCOMPARE(compareTexts(Framework::TensorFlow, text, renamed)->counts().only, BySide<std::size_t>{});
+    }
+
+    void givesEachMatchAReason()
+    {
+        const ComparisonPtr comparison = compareTexts(Framework::TensorFlow, "x = Placeholder; a = Relu(x); y = Exp(a)",
+                                                      "x = Placeholder; b = Tanh(x); y = Exp(b)");
+        const auto reasonOf = [&](const char* name) {
+            return toQString(nameOf(
+                comparison->alignment().reason({Side::Left, opNamed(*comparison->side(Side::Left).graph, name)})));
+        };
+        QCOMPARE(reasonOf("x"), "boundary");
+        QCOMPARE(reasonOf("a"), "role");
+        QCOMPARE(reasonOf("y"), "across-gap");
+    }
+
+    void givesNothingAfterAStop()
+    {
+        const GraphPtr graph = graphFromText(Framework::TensorFlow, "x = Placeholder; y = Relu(x)");
+        const ComparedGraph side = {"a", graph, inferShapes(graph)};
+        std::stop_source source;
+        source.request_stop();
+        QVERIFY(!compareGraphs({side, side}, source.get_token()));
+    }
+};
+
+TWINSCOPE_SUITE(TestAlignment);
+#include "TestAlignment.moc"
