@@ -133,7 +133,8 @@ bool isLikelyArgument(const Evidence& evidence)
 // A restore or an update is for one variable or op. While that is unmatched, others of its kind would fit as well.
 bool isAdrift(const Evidence& evidence, const Candidate& candidate)
 {
-    const bool hasRivals = candidate.bonus < 0 || candidate.reason == MatchReason::AcrossGap;
+    const bool hasRivals =
+        candidate.bonus < 0 || candidate.reason == MatchReason::AcrossGap || candidate.reason == MatchReason::Name;
     return evidence.above.anchoring == 0 && evidence.above.unanchored > 0 &&
            (hasRivals || !evidence.sameWidth || evidence.namesClash);
 }

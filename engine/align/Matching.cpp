@@ -1,6 +1,14 @@
 #include "engine/align/Matching.h"
 
 namespace twinscope {
+namespace {
+
+bool areSpeltAlike(const Traits& left, const Traits& right)
+{
+    return left.path == right.path || (left.label == right.label && left.folder == right.folder);
+}
+
+} // namespace
 
 Matching::Matching(const TraitGraph& left, const TraitGraph& right)
     : m_sides{&left, &right}
@@ -13,7 +21,7 @@ Matching::Matching(const TraitGraph& left, const TraitGraph& right)
 
 void Matching::add(OpPair pair, MatchReason reason)
 {
-    m_agreeingNames += namesAgree(pair) ? 1 : 0;
+    m_agreeingNames += areSpeltAlike(traits(Side::Left, pair.left), traits(Side::Right, pair.right)) ? 1 : 0;
     m_pairs.push_back(pair);
     for (const Side side : bothSides) {
         const Side other = opposite(side);
@@ -39,7 +47,7 @@ bool Matching::namesAgree(OpPair pair) const
 {
     const Traits& left = traits(Side::Left, pair.left);
     const Traits& right = traits(Side::Right, pair.right);
-    return left.path == right.path || (left.label == right.label && (left.folder == right.folder || shareScope(pair)));
+    return areSpeltAlike(left, right) || (left.label == right.label && shareScope(pair));
 }
 
 bool Matching::trustsNames() const

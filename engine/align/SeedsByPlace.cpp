@@ -41,7 +41,7 @@ IdVector<OpId, Bearing> bearingsOf(const Matching& matching, Side side, Directio
                 bearings[id] = std::max(bearings[id], bearings[link.op]);
         }
         const Op& op = matching.op(side, id);
-bearings[id].distance += startsLayer(op) || op.family == OpFamily::Pooling ? 1 : 0;
+        bearings[id].distance += startsLayer(op) || op.family == OpFamily::Pooling ? 1 : 0;
     }
     return bearings;
 }

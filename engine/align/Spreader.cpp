@@ -18,8 +18,9 @@ constexpr std::size_t longestBridge = 32;     // In ops.
 constexpr int sameNameBonus = 2;
 constexpr int rivalsPenalty = -3;
 constexpr int tiePenalty = -12;
-constexpr int upkeepPenalty = -12; // A gradient follows its forward op, so that goes first.
-constexpr int looseArgumentPenalty = -40; // Likewise an argument follows the op that it feeds.
+constexpr int upkeepPenalty = -12;
+constexpr int mergedArgumentPenalty = -30;
+constexpr int looseArgumentPenalty = -45;
 constexpr int skippedLayerPenalty = -3;
 
 // Ever finer ways to split a large group.
@@ -70,6 +71,17 @@ bool isSingle(Group group)
 Candidate candidateOf(const Member& left, const Member& right, MatchReason reason, int bonus = 0)
 {
     return {{left.op, right.op}, reason, left.bonus + right.bonus + bonus};
+}
+
+// A gradient follows its forward op and an argument the op that it feeds, so those go first.
+int delayOf(const Evidence& evidence)
+{
+    if (evidence.streams.left != Stream::Argument)
+        return evidence.streams.left == Stream::Upkeep ? upkeepPenalty : 0;
+    if (evidence.below.shared == 0)
+        return looseArgumentPenalty;
+    // An optimizer merges equal arguments into one, which keeps the name of one of them.
+    return evidence.below.open > 0 && !evidence.sameName ? mergedArgumentPenalty : 0;
 }
 
 // The highest of some scores, and whether it stands alone.
@@ -141,9 +153,7 @@ std::optional<int> Spreader::priorityOf(const Candidate& candidate) const
     const Evidence evidence = weigh(m_matching, candidate);
     if (!meets(m_rules.standard, evidence, candidate))
         return std::nullopt;
-    const bool awaitsConsumer = evidence.streams.left == Stream::Argument && evidence.below.shared == 0;
-return evidence.score + (evidence.sameName ? sameNameBonus : 0) + (awaitsConsumer ? looseArgumentPenalty : 0) +
-           (evidence.streams.left == Stream::Upkeep ? upkeepPenalty : 0);
+    return evidence.score + (evidence.sameName ? sameNameBonus : 0) + delayOf(evidence);
 }
 
 void Spreader::spreadFromNewPairs()
@@ -168,8 +178,10 @@ void Spreader::offerNeighbours(OpPair pair, Direction direction)
         std::vector<Member>& members = m_members[side];
         members.clear();
         for (const Link& link : m_matching.flow(side).links(pair[side], direction)) {
-            const bool isFollowed = direction == Direction::Down || !link.isListing() || (link.isControl() && m_rules.breaksTies);
-if (!isFollowed || !m_matching.isFree(side, link.op)) continue;
+            const bool isFollowed =
+                direction == Direction::Down || !link.isListing() || (link.isControl() && m_rules.breaksTies);
+            if (!isFollowed || !m_matching.isFree(side, link.op))
+                continue;
             const std::uint64_t role = slotsMatter || link.isControl() ? hashMix(link.slot, link.port) : 0;
             const std::uint64_t key = hashMix(role, m_matching.traits(side, link.op).kind);
             if (members.empty() || members.back().op != link.op || members.back().key != key) // As in x * x.

@@ -99,7 +99,8 @@ public:
             heads[id] = source == OpId::None || heads[source] == OpId::None ? id : heads[source];
             if (heads[id] == id)
                 contents[id] = shortMix(m_traits[id].look, m_traits[id].width);
-            else if (startsLayer(m_graph.op(heads[id])) && (op.family == OpFamily::Activation || op.family == OpFamily::Normalization))
+            else if (startsLayer(m_graph.op(heads[id])) &&
+                     (op.family == OpFamily::Activation || op.family == OpFamily::Normalization))
                 contents[heads[id]] += m_traits[id].kind;
         }
         for (const OpId id : m_graph.ops())
@@ -160,7 +161,8 @@ private:
         }
         std::vector<std::int64_t> dims;
         // MXNet infers them from its layers' attributes and its input, which one file may state and the other not.
-if (!op.outputs.empty() && m_graph.framework() != Framework::MxNet) dims = m_shapes.variableBehind(op.outputs[0]).shape.toIntegers().value_or(dims);
+        if (!op.outputs.empty() && m_graph.framework() != Framework::MxNet)
+            dims = m_shapes.variableBehind(op.outputs[0]).shape.toIntegers().value_or(dims);
         traits.width = shortMix(hashOf(IntList(dims)), 0);
         if (constant && hasDistinctValues(*constant))
             traits.values = shortMix(hashOf(constant), 0);

@@ -1,0 +1,65 @@
+#include "tests/support/Files.h"
+#include "tests/support/Program.h"
+#include "tests/support/Suite.h"
+
+#include <QHash>
+#include <QJsonArray>
+
+using namespace twinscope::testing;
+
+class TestDiffCommand : public QObject {
+    Q_OBJECT
+
+    const QString m_train = examplePath("moments/train.pbtxt");
+    const QString m_infer = examplePath("moments/infer.pbtxt");
+
+private slots:
+    void tellsWhySqueezeWasRenamed()
+    {
+        const ProgramRun run = runProgram({"diff", m_train, m_infer});
+        QCOMPARE(run.exitCode, 1);
+        QCOMPARE(run.out.section("\n\n", 0, 0),
+                 "moments/Squeeze is moments/Squeeze_1 in infer.pbtxt: another Squeeze took the name\n"
+                 "  Axis 0 of haha is 128 in train.pbtxt and unknown in infer.pbtxt.\n"
+                 "  So infer.pbtxt works out sizes at run time, with 8 ops that train.pbtxt lacks.\n"
+                 "  There moments/Squeeze takes the name first, and later ones count on from it.\n"
+                 "  1 variable inherits the name, so a checkpoint of one graph will not restore into the other:\n"
+                 "    moments/Squeeze/ExponentialMovingAverage -> moments/Squeeze_1/ExponentialMovingAverage");
+        QVERIFY(run.out.trimmed().section(u'\n', -1).startsWith("To make a checkpoint fit: twinscope restore"));
+    }
+
+    void findsNothingInAGraphAgainstItself()
+    {
+        const ProgramRun run = runProgram({"diff", m_infer, m_infer});
+        QCOMPARE(run.exitCode, 0);
+        QCOMPARE(run.out, "No differences in 56 ops.\n");
+    }
+
+    void sharesOutTheNodesInJson()
+    {
+        const QJsonObject json = runProgram({"diff", m_train, m_infer, "--json"}).json();
+        const QJsonArray pairs = json["pairs"].toArray();
+        QCOMPARE(pairs.size(), 47);
+        QCOMPARE(json["only_left"].toArray(), QJsonArray{"moments/divisor"});
+        QCOMPARE(json["only_right"].toArray().size(), 9);
+        QCOMPARE(json["replaced"][0]["changes"].toArray(), QJsonArray{"type"});
+        QHash<QString, QJsonObject> causes;
+        for (const QJsonValue pair : pairs)
+            causes[pair["left"].toString()] = pair["cause"].toObject();
+        QCOMPARE(causes["moments/Squeeze"],
+                 (QJsonObject{{"kind", "collision"}, {"side", "right"}, {"culprit", "moments/Squeeze"}}));
+        QCOMPARE(causes["moments/Squeeze/ExponentialMovingAverage"]["origin"].toString(), "moments/Squeeze");
+        QVERIFY(causes["haha"].isEmpty());
+    }
+
+    void failsOnAMissingFile()
+    {
+        const ProgramRun run = runProgram({"diff", m_train, dataPath("absent.pb")});
+        QCOMPARE(run.exitCode, 2);
+        QVERIFY(run.out.isEmpty());
+        QVERIFY(run.err.contains("absent.pb"));
+    }
+};
+
+TWINSCOPE_SUITE(TestDiffCommand);
+#include "TestDiffCommand.moc"

@@ -1,0 +1,127 @@
+#include "engine/shapes/Shapes.h"
+#include "tests/support/Compare.h"
+#include "tests/support/GraphText.h"
+#include "tests/support/Suite.h"
+
+using namespace twinscope;
+using namespace twinscope::testing;
+
+namespace {
+
+QString headlinesOf(const Findings& findings)
+{
+    QStringList lines;
+    for (const Finding& finding : findings)
+        lines << finding.headline.text();
+    return lines.join(" | ");
+}
+
+} // namespace
+
+class TestDifferences : public QObject {
+    Q_OBJECT
+
+private slots:
+    void headlines_data()
+    {
+        QTest::addColumn<QString>("left");
+        QTest::addColumn<QString>("right");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* name, const QString& left, const QString& right, const QString& expected) {
+            QTest::newRow(name) << left << right << expected;
+        };
+        const QString x = "x = Placeholder dtype=float32 shape=<2,4>;";
+        const QString rest = "e = Exp(x); y = Relu(e)";
+
+        row("none", x + rest, x + rest, "");
+        row("notes and names in attributes do not count", x + "y = Relu(x) _class=[p] shared_name=p",
+            x + "y = Relu(x) _class=[q] shared_name=q", "");
+        row("an attribute", x + "y = LeakyRelu(x) alpha=0.2", x + "y = LeakyRelu(x) alpha=0.5",
+            "y: alpha is 0.2 in a and 0.5 in b");
+        row("one change in several ops", x + "p = Elu(x) alpha=1; q = Elu(p) alpha=1",
+            x + "p = Elu(x) alpha=2; q = Elu(p) alpha=2", "2 Elu ops: alpha is 1 in a and 2 in b");
+        row("a type", x + rest, x + "e = Sin(x); y = Relu(e)", "e is Exp in a and Sin in b");
+        row("wiring", x + "e = Exp(x); s = Sin(e); y = Sub(s, e)", x + "e = Exp(x); s = Sin(e); y = Sub(s, x)",
+            "y reads e in a and x in b");
+        row("the order of a sum is no difference", x + "e = Exp(x); y = AddV2(e, x)", x + "e = Exp(x); y = AddV2(x, e)",
+            "");
+        row("a shape, where it starts", x + rest, "x = Placeholder dtype=float32 shape=<8,4>;" + rest,
+            "x is 2×4 in a and 8×4 in b");
+        row("an element type, where it starts", x + rest, "x = Placeholder dtype=float16 shape=<2,4>;" + rest,
+            "x is float32 in a and float16 in b");
+        row("a constant", x + "k = Const value=float32<>{2}; y = Mul(x, k)",
+            x + "k = Const value=float32<>{3}; y = Mul(x, k)", "k is 2 in a and 3 in b");
+        row("an inserted op is not also a rewiring", x + rest, x + "e = Exp(x); t = Tanh(e); y = Relu(t)",
+            "Only b has Tanh between e and y");
+        row("a prefix is one finding", x + rest,
+            "p/x = Placeholder dtype=float32 shape=<2,4>; p/e = Exp(p/x); p/y = Relu(p/e)",
+            "Only b has the scope p in its names");
+        const auto twoWeights = [&](const QString& first, const QString& second) {
+            return x + QStringLiteral("%1 = VariableV2; %2 = VariableV2; p = Mul(x, %1); y = Sub(p, %2)")
+                           .arg(first, second);
+        };
+        row("swapped variables", twoWeights("w", "w_1"), twoWeights("w_1", "w"),
+            "w is w_1 in b: the numbering has shifted | 2 names mean a different variable in each graph");
+        const auto saving = [&](const QString& key) {
+            return x +
+                   QStringLiteral("w = VariableV2; y = Mul(x, w); k = Const value=string{\"%1\"}; s = RestoreV2(x, k)")
+                       .arg(key);
+        };
+        row("a key that was chosen for a variable", saving("w"), saving("other"), "k is [w] in a and [other] in b");
+        row("unrelated", "p = Placeholder; q = Exp(p); r = Sin(q); s = Cos(r); t = Abs(s)",
+            "u = Placeholder; v = Relu(u); w = Tanh(v); y = Neg(w); z = Sign(y)",
+            "a and b have too little in common to be versions of one model");
+    }
+
+    void headlines()
+    {
+        QFETCH(QString, left);
+        QFETCH(QString, right);
+        QTEST(headlinesOf(compareTexts(Framework::TensorFlow, left, right)->findings()), "expected");
+    }
+
+    void flagsOnlyTheOpWhereAShapeStartsToDiffer()
+    {
+        const QString rest = " dtype=float32; y = Relu(x)";
+        const ComparisonPtr comparison = compareTexts(Framework::TensorFlow, "x = Placeholder shape=<2,4>" + rest,
+                                                      "x = Placeholder shape=<?,4>" + rest);
+        const Graph& right = *comparison->side(Side::Right).graph;
+        const OpRef input = {Side::Right, opNamed(right, "x")};
+        const OpRef output = {Side::Right, opNamed(right, "y")};
+        QVERIFY(comparison->changes(input).shape);
+        QCOMPARE(comparison->changedAttributes(input), std::vector<std::string_view>{"shape"});
+        QCOMPARE(comparison->findingOf(input), std::optional<std::size_t>(0));
+        QVERIFY(!comparison->changes(output).any());
+        QVERIFY(!comparison->findingOf(output));
+    }
+
+    void gathersFindingsPastTheFirstFew()
+    {
+        BySide<QString> texts = {"n0 = Placeholder;", "n0 = Placeholder;"};
+        for (int at = 0; at < 9; ++at) {
+            for (const Side side : bothSides)
+                texts[side] += QStringLiteral("n%1 = Elu(n%2) alpha=%3;")
+                                   .arg(at + 1)
+                                   .arg(at)
+                                   .arg(side == Side::Left ? at : at + 20);
+        }
+        const ComparisonPtr comparison = compareTexts(Framework::TensorFlow, texts.left, texts.right);
+        QCOMPARE(comparison->findings().size(), std::size_t{6});
+        QCOMPARE(comparison->findings().back().headline.text(), "4 more differences in the model");
+        QCOMPARE(comparison->allFindings().size(), std::size_t{9});
+    }
+
+    void matchesNothingAcrossFrameworks()
+    {
+        const GraphPtr left = graphFromText(Framework::TensorFlow, "x = Placeholder; y = Relu(x)");
+        const GraphPtr right = graphFromText(Framework::Onnx, "x = @Input; y = Relu(x)");
+        const ComparisonPtr comparison =
+            compareGraphs({{"a", left, inferShapes(left)}, {"b", right, inferShapes(right)}});
+        QVERIFY(comparison->areUnrelated());
+        QCOMPARE(headlinesOf(comparison->findings()),
+                 "a is from TensorFlow and b from ONNX, so their ops cannot be matched");
+    }
+};
+
+TWINSCOPE_SUITE(TestDifferences);
+#include "TestDifferences.moc"
