@@ -61,8 +61,10 @@ ModelFile readModelProto(const ReadRequest& request)
     ModelContext context{.builder = builder, .values = values, .library = library, .stop = request.options.stop};
     BodyReader(context, builder.top(), opsets).readGraph(graph.bytes);
     for (const Library::Function& function : library.functions()) {
-        const Opsets own = readOpsets(function.message, FunctionField::OpsetImport);
-        BodyReader(context, *function.body, own.empty() ? opsets : own).readFunction(function.message);
+        Opsets own = readOpsets(function.message, FunctionField::OpsetImport);
+        if (const auto standard = opsets.find(""); standard != opsets.end())
+            own.insert(*standard); // Unless the function names its own.
+        BodyReader(context, *function.body, own).readFunction(function.message);
     }
 
     ModelFile file{.format = FileFormat::Onnx, .version = versionText(irVersion, opsets)};

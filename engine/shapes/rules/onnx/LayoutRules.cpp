@@ -154,12 +154,6 @@ Shape gatherElements(RuleContext& op)
     return filledIn(op.shape(1), rankAlone(op.shape(0)));
 }
 
-Shape scatterAlongAxis(RuleContext& op)
-{
-    op.resolveAxis(op.intAttr("axis", 0), op.shape(0));
-    return op.shape(0);
-}
-
 // Packed weights hold two or four elements in each byte of their last axis.
 Shape gatherQuantized(RuleContext& op)
 {
@@ -253,7 +247,6 @@ constexpr RuleRow layoutRows[] = {
     {"SpaceToDepth",
      [](RuleContext& op) { return spaceToDepth(op, op.shapeOfRank(0, 4), op.requiredInt("blocksize"), 1, 2); }},
     {"ReverseSequence Trilu ScatterND TensorScatter", sameShapeRule},
-    {"Scatter ScatterElements", scatterAlongAxis},
     {"Gather", [](RuleContext& op) { return gather(op, op.input(0), op.input(1), op.intAttr("axis", 0)); }},
     {"GatherElements", gatherElements},
     {"GatherND", [](RuleContext& op) { return gatherNd(op, op.shape(0), op.shape(1), op.intAttr("batch_dims", 0)); }},

@@ -217,7 +217,7 @@ constexpr RuleRow mathRows[] = {
 
     {"Softmax LogSoftmax Hardmax", sameShapeFlattened},
     {"Softmax LogSoftmax Hardmax", sameShapeAlongAxis, {}, 13},
-    {"LpNormalization", sameShapeAlongAxis},
+    {"LpNormalization Scatter ScatterElements", sameShapeAlongAxis},
     {"CumSum CumProd", cumulative},
     {"ReduceSum", [](RuleContext& op) { return reduceWith(op, Binary::Add); }},
     {"ReduceProd", [](RuleContext& op) { return reduceWith(op, Binary::Multiply); }},
