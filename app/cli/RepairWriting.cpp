@@ -4,6 +4,8 @@
 #include <QJsonArray>
 #include <QJsonObject>
 
+#include <csignal>
+
 namespace twinscope {
 namespace {
 
@@ -32,6 +34,7 @@ Status RepairWriter::write(const Result<RenamePlan>& plan, const ModelFile& file
 {
     if (!plan)
         return plan.error();
+    std::signal(SIGXFSZ, SIG_IGN); // Past a limit on the size of files, the write fails and cleans up.
     const Result<RepairOutcome> outcome = writeRepair(*plan, file, {m_output, m_force, std::move(otherInputs)});
     if (!outcome)
         return outcome.error();

@@ -26,6 +26,7 @@ struct Checkpoint {
     Layout layout = Layout::TensorFlowV2;
     QString prefix; // What the framework's own restore is given.
     std::vector<CheckpointEntry> entries;
+    QString absentShard; // The first data file that a V2 index needs and does not have beside it.
 
     Framework framework() const { return layout < Layout::MxNetList ? Framework::TensorFlow : Framework::MxNet; }
 };

@@ -7,6 +7,9 @@
 #include <QTemporaryDir>
 
 #include <filesystem>
+#include <map>
+#include <set>
+#include <sys/stat.h>
 
 namespace twinscope {
 namespace {
@@ -16,31 +19,70 @@ Error writingError(const QString& path, const QString& cause, const QString& adv
     return {QStringLiteral("Cannot write %1: %2.").arg(displayText(path), displayText(cause)), advice};
 }
 
+// From errno, since Qt gives no reason for a write that was cut short.
+Error systemError(const QString& path)
+{
+    return writingError(path, qt_error_string().toLower());
+}
+
 bool isPresent(const QFileInfo& path)
 {
     return path.exists() || path.isSymLink();
 }
 
-// Also sees through hard links and mounts, which Qt's comparison of paths does not.
-bool areOneFile(const QString& first, const QString& second)
+// A file's device and number, which are the same by every path and link. Qt compares only paths.
+using FileIdentity = std::pair<dev_t, ino_t>;
+
+std::optional<FileIdentity> identityOf(const QString& path)
 {
-    std::error_code absent;
-    return std::filesystem::equivalent(QFile::encodeName(first).toStdString(), QFile::encodeName(second).toStdString(),
-                                       absent);
+    struct stat status = {};
+    if (stat(QFile::encodeName(path).constData(), &status) != 0)
+        return std::nullopt;
+    return FileIdentity(status.st_dev, status.st_ino);
 }
 
-// Whether the path, or what it links to, is the other or lies somewhere in it.
-bool isOrIsInside(const QString& path, const QString& other)
+// Of the path, and of every folder around it or around what it links to.
+std::set<FileIdentity> identitiesOutwards(const QString& path)
 {
+    std::set<FileIdentity> identities;
     const QFileInfo info(path);
     for (QString place : {info.canonicalFilePath(), QFileInfo(info.path()).canonicalFilePath()}) {
         for (; !place.isEmpty(); place = QFileInfo(place).isRoot() ? QString() : QFileInfo(place).path()) {
-            if (areOneFile(place, other))
-                return true;
+            if (const std::optional<FileIdentity> identity = identityOf(place))
+                identities.insert(*identity);
         }
     }
-    return false;
+    return identities;
 }
+
+// Tells which input a target is, holds or lies in.
+class InputGuard {
+public:
+    explicit InputGuard(const QStringList& inputs)
+    {
+        for (const QString& input : inputs) {
+            if (const std::optional<FileIdentity> identity = identityOf(input))
+                m_inputs.emplace(*identity, input);
+            for (const FileIdentity& identity : identitiesOutwards(input))
+                m_holders.emplace(identity, input);
+        }
+    }
+
+    QString inputTouchedBy(const QString& target) const
+    {
+        if (const std::optional<FileIdentity> identity = identityOf(target); identity && m_holders.contains(*identity))
+            return m_holders.at(*identity);
+        for (const FileIdentity& identity : identitiesOutwards(target)) {
+            if (m_inputs.contains(identity))
+                return m_inputs.at(identity);
+        }
+        return {};
+    }
+
+private:
+    std::map<FileIdentity, QString> m_inputs;
+    std::map<FileIdentity, QString> m_holders;
+};
 
 // Only what a repair could have written is ever replaced, so that a slip cannot cost a whole folder.
 Status checkKind(const QString& target, bool isFolderWanted)
@@ -65,13 +107,13 @@ Status writePieces(const Splice& content, QSaveFile& file, const QString& shownP
             if (stop.stop_requested())
                 return writingError(shownPath, "the repair was cancelled");
             const std::size_t size = std::min(piece.size(), bytesBetweenStopChecks);
-            if (file.write(piece.data(), static_cast<qint64>(size)) < 0)
-                return writingError(shownPath, file.errorString().toLower());
+            if (file.write(piece.data(), static_cast<qint64>(size)) != static_cast<qint64>(size))
+                return systemError(shownPath);
             piece.remove_prefix(size);
         }
     }
     // A commit does not notice when its own flush fails.
-    return file.flush() && file.commit() ? Status(Done()) : writingError(shownPath, file.errorString().toLower());
+    return file.flush() && file.commit() ? Status(Done()) : systemError(shownPath);
 }
 
 // Everything is written into a hidden folder beside the output, and moved into place once it is whole.
@@ -97,14 +139,11 @@ public:
             return Error{"The output has no name."};
         if (const QString folder = QFileInfo(m_path).path(); !QFileInfo(folder).isDir())
             return writingError(m_path, "there is no folder " + folder, "Make the folder first.");
+        const InputGuard guard(inputs);
         for (const QString& suffix : m_suffixes) {
             const QString target = m_path + suffix;
-            const bool isThere = QFileInfo::exists(target);
-            for (const QString& input : inputs) {
-                if ((isThere && isOrIsInside(input, target)) ||
-                    (QFileInfo(input).isDir() && isOrIsInside(target, input)))
-                    return writingError(target, "that would change the input " + input, "Give another path.");
-            }
+            if (const QString input = guard.inputTouchedBy(target); !input.isEmpty())
+                return writingError(target, "that would change the input " + input, "Give another path.");
             if (Status kind = checkKind(target, m_isFolder); !kind)
                 return kind;
         }
@@ -141,7 +180,7 @@ private:
     {
         QSaveFile staged(m_new + file.suffix);
         if (!QDir().mkpath(QFileInfo(staged.fileName()).path()) || !staged.open(QIODevice::WriteOnly))
-            return writingError(m_path + file.suffix, qt_error_string().toLower());
+            return systemError(m_path + file.suffix);
         Status written = Done();
         const Status read = withFileBytes(file.source, [&](std::string_view bytes) {
             written = writePieces(file.rewrite ? file.rewrite(bytes) : splicedText(bytes, {}), staged,

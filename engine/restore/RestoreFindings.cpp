@@ -48,6 +48,7 @@ public:
         addSuspicious(unusedOfKind(UnusedKind::Suspicious));
         addHarmless(unusedOfKind(UnusedKind::Harmless));
         addUnrestored();
+        addAbsentShard();
         return std::move(m_findings);
     }
 
@@ -286,6 +287,15 @@ private:
                     .impact = howMany(variables.size(), "variable")});
         concernOps(finding, variables, m_inputs.side);
         listItems(finding, variables, [&](OpId id) { return opLink(m_inputs.graph, id, m_inputs.side); });
+    }
+
+    void addAbsentShard()
+    {
+        if (const QString& shard = m_report.checkpoint->absentShard; !shard.isEmpty()) {
+            m_findings.push_back({.kind = "missing-shard",
+                                  .headline = say("The checkpoint's shard %1 is missing", shard),
+                                  .steps = {"The index is enough to check the keys, but a restore needs the values."}});
+        }
     }
 
     const RestoreInputs& m_inputs;

@@ -128,6 +128,10 @@ void readV2(const ReadRequest& request, int shardCount, Checkpoint& checkpoint, 
             objectGraphEntry = value;
         return true;
     });
+    for (int shard = 0; shard < shardCount && checkpoint.absentShard.isEmpty(); ++shard) {
+        if (const QString path = dataShardPath(checkpoint.prefix, shard, shardCount); !QFileInfo::exists(path))
+            checkpoint.absentShard = path;
+    }
     if (objectGraphEntry)
         readObjectGraph(*objectGraphEntry, shardCount, checkpoint, model);
 }

@@ -336,11 +336,11 @@ private:
 // A key follows its variable if it is that variable's name, the whole of which it is a part, or its average.
 std::optional<std::string> keyAfter(const std::string& key, const Rename& variable)
 {
-    const std::string_view whole = wholeOfPartition(variable.from);
-    if (key == variable.from)
-        return variable.to;
-    if (key == whole && wholeOfPartition(variable.to) != variable.to)
+    const bool isPartMovingAside = key != variable.from && variable.to.starts_with(variable.from + '_');
+    if (key == wholeOfPartition(variable.from) && !isPartMovingAside)
         return std::string(wholeOfPartition(variable.to));
+    if (key == variable.from) // A part that is saved by itself.
+        return variable.to;
     if (const std::optional<DerivedName> derived = splitDerivedName(key); derived && derived->owner == variable.from)
         return variable.to + std::string(derived->suffix);
     return std::nullopt;
