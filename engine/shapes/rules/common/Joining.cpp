@@ -96,7 +96,7 @@ std::vector<Facts> splitParts(RuleContext& op, const Facts& input, std::optional
 {
     const std::optional<std::int64_t> axis = op.resolveAxis(requestedAxis, input.shape);
     if (!axis) {
-        const Shape each = input.shape.hasRank() ? Shape::ofRank(input.shape.dims().size()) : Shape::unknown();
+        const Shape each = rankAlone(input.shape);
         return {sizes.size(), Facts(each, input.type)};
     }
     if (const auto open = std::ranges::find(sizes, Dim(-1)); open != sizes.end())

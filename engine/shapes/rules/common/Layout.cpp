@@ -48,7 +48,7 @@ bool fitsRank(RuleContext& op, const Shape& shape, std::size_t count, const char
 
 Facts withUnknownSizes(const Facts& input)
 {
-    return {input.shape.hasRank() ? Shape::ofRank(input.shape.dims().size()) : Shape::unknown(), input.type};
+    return {rankAlone(input.shape), input.type};
 }
 
 // For each element of `shape`, the position in `input` that `source(axis, index)` leads to, or -1 where it leads
@@ -71,6 +71,11 @@ Integers positionsByAxis(const Shape& input, const Shape& shape, const Source& s
 }
 
 } // namespace
+
+Shape rankAlone(const Shape& shape)
+{
+    return shape.hasRank() ? Shape::ofRank(shape.dims().size()) : shape;
+}
 
 Facts reshape(RuleContext& op, const Facts& input, Shape target)
 {

@@ -5,6 +5,9 @@
 
 namespace twinscope {
 
+// The same rank, and no size known.
+Shape rankAlone(const Shape& shape);
+
 // One size of the target may be -1 or unknown, and is then what is left. A 0 is a true zero.
 Facts reshape(RuleContext& op, const Facts& input, Shape target);
 // To two axes: those before `axis`, which may equal the rank, and the rest.

@@ -57,10 +57,5 @@ std::optional<Integers> axesForValues(RuleContext& op, const Shape& shape, std::
     return axes;
 }
 
-Shape rankAlone(const Shape& shape)
-{
-    return shape.hasRank() ? Shape::ofRank(shape.dims().size()) : shape;
-}
-
 } // namespace onnx
 } // namespace twinscope

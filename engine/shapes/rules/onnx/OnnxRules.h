@@ -27,7 +27,4 @@ std::optional<Integers> integersArgument(RuleContext& op, std::string_view attri
 // unknown, or after reporting a list that does not fit.
 std::optional<Integers> axesForValues(RuleContext& op, const Shape& shape, std::size_t count, std::size_t axesInput);
 
-// The same rank, and no size known.
-Shape rankAlone(const Shape& shape);
-
 } // namespace twinscope::onnx
