@@ -65,7 +65,7 @@ public:
         syntax.option("--trained-with", "GRAPH", m_trainingPath, "The graph that saved the checkpoint");
         m_loader.declare(syntax);
         m_writer.declare(syntax);
-        syntax.flag("--all", m_all, "Show long lists in full");
+        syntax.flag("--all", m_all, "Show up to 200 items of each list");
         syntax.flag("--json", m_json, "Print JSON");
     }
 

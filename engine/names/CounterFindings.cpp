@@ -102,7 +102,7 @@ Finding familiesFinding(const Graph& graph, const NameReport& report)
     std::vector<const NameGroup*> families;
     for (const NameGroup& family : report.families)
         families.push_back(&family);
-    std::ranges::stable_partition(families, [&](const NameGroup* family) {
+    std::stable_partition(families.begin(), families.end(), [&](const NameGroup* family) {
         return std::ranges::any_of(family->ops, [&](OpId id) -> bool { return isSource[id]; });
     });
 

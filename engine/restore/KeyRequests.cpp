@@ -189,7 +189,8 @@ std::vector<KeyRequest> mergedByKey(std::vector<KeyRequest> requests)
     }
     for (KeyRequest& request : merged) {
         std::ranges::sort(request.variables);
-        request.variables.erase(std::ranges::unique(request.variables).begin(), request.variables.end());
+        request.variables.erase(std::unique(request.variables.begin(), request.variables.end()),
+                                request.variables.end());
     }
     return merged;
 }

@@ -112,6 +112,8 @@ Splice renamedArchive(std::string_view bytes, const Checkpoint& checkpoint, cons
 
 Output mxNetParamsOutput(const ModelFile& file, const KeyRenames& renames)
 {
+    if (renames.isEmpty()) // A list without names stays one.
+        return {.files = {{"", file.files.front()}}};
     const auto rewrite = [checkpoint = file.checkpoint, renames](std::string_view bytes) {
         return checkpoint->layout == Checkpoint::Layout::MxNetZip ? renamedArchive(bytes, *checkpoint, renames)
                                                                   : renamedArrayList(bytes, renames);
