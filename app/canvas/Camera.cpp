@@ -16,7 +16,7 @@ Camera::Camera()
     m_glide.setDuration(glideMilliseconds);
     m_glide.setEasingCurve(QEasingCurve::OutCubic);
     connect(&m_glide, &QVariantAnimation::valueChanged, this, [this](const QVariant& value) {
-        if (m_glide.state() == QAbstractAnimation::Running)
+        if (isGliding())
             apply(value.toRectF().topLeft(), value.toRectF().width());
     });
 }

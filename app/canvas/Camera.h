@@ -18,6 +18,7 @@ public:
 
     QPointF centre() const { return m_centre; }
     double zoom() const { return m_zoom; }
+    bool isGliding() const { return m_glide.state() == QAbstractAnimation::Running; }
     QRectF viewIn(QSizeF viewport) const;
 
     // The camera stays over the scene, and zooms out no further than is needed to show it all.

@@ -10,7 +10,6 @@ namespace {
 constexpr double turnDepth = 22;
 constexpr double labelHeight = 13;
 constexpr double labelPadding = 3;
-constexpr double arrowWidth = 14;
 
 int axisAt(const Phrase& label, double x)
 {
@@ -37,8 +36,7 @@ Hit hitClosedBox(const Scene& scene, int index, Side side, QPointF point)
     }
     if (!box.rect.contains(point))
         return {};
-    const QRectF arrow(box.rect.topLeft(),
-                       QSizeF(metrics::textLeft + arrowWidth, metrics::textTop + metrics::titleHeight + 4));
+    const QRectF arrow(box.rect.topLeft(), QSizeF(metrics::textLeft, metrics::textTop + metrics::titleHeight + 4));
     if (scene.nodeOf(index).isGroup() && arrow.contains(point))
         return {.part = Hit::Part::FoldArrow, .box = index};
     const BoxText text = boxText(scene, index, side);

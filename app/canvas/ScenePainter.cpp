@@ -236,8 +236,11 @@ void ScenePainter::paintBox(int box)
     if (isGhost(box))
         return;
     const BoxText& text = wordsOf(box).text;
-    if (!m_scene->nodeOf(box).isGroup()) {
-        m_painter->setPen(Qt::NoPen);
+    m_painter->setPen(Qt::NoPen);
+    if (m_scene->nodeOf(box).isGroup()) {
+        m_painter->setBrush(theme.text);
+        m_painter->drawPolygon(QPolygonF({{-11, -4}, {-11, 4}, {-5.5, 0}}).translated(titleStart(rect)));
+    } else {
         m_painter->setBrush(theme.colourOf(text.family));
         const QRectF bar(rect.left() + 7, rect.top() + 8, 4, boxHeight(0) - 16);
         m_state.zoom < detailZoom ? m_painter->fillRect(bar, m_painter->brush())

@@ -93,6 +93,7 @@ RepairDialog::RepairDialog(DocumentPtr document, Remedy remedy, Side side, QWidg
     , m_output(new QLineEdit(suggestedOutput(file(), remedy)))
 {
     setWindowTitle(remedyText(remedy).chopped(1));
+    setObjectName("repair");
     resize(980, 500);
     m_table->setModel(m_renames);
     dressTable(*m_table, tr("Renames"));
@@ -104,6 +105,7 @@ RepairDialog::RepairDialog(DocumentPtr document, Remedy remedy, Side side, QWidg
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_write = buttons->addButton(tr("Write"), QDialogButtonBox::AcceptRole);
     m_write->setProperty("primary", true);
+    m_write->setObjectName("write");
     m_write->setEnabled(false);
 
     auto* outputRow = new QHBoxLayout;

@@ -7,6 +7,8 @@
 
 #include <QFileInfo>
 #include <QGuiApplication>
+#include <QLoggingCategory>
+#include <QThread>
 
 #include <future>
 
@@ -92,6 +94,9 @@ private:
         const Result<DocumentRequest> request = m_files.request();
         if (const Status valid = checkOptions(); !valid || !request)
             return valid ? request.error() : valid.error();
+        // Qt takes the first thread that it meets for the main one, and frets about a desktop that is not needed here.
+        QThread::currentThread();
+        QLoggingCategory::setFilterRules("default.warning=false");
         // Reading, loading the fonts and starting the workers all take a moment, so they overlap.
         auto opened = std::async(std::launch::async, [&]() -> Result<Board> {
             const Result<DocumentPtr> document = openDocument(*request);
@@ -102,7 +107,7 @@ private:
         QtArguments arguments({"-platform", "offscreen"});
         const QGuiApplication application(arguments.count, arguments.values.data());
         const Drafting drafting(QCoreApplication::applicationFilePath());
-        drafting.tools().measureText("▸→←✓…", TextRole::Title);
+        drafting.tools().measureText("→", TextRole::Title);
 
         Result<Board> board = opened.get();
         if (const Status arranged = board ? arrange(*board) : board.error(); !arranged)

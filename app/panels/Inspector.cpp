@@ -13,7 +13,7 @@
 namespace twinscope {
 namespace {
 
-constexpr std::size_t maxFindingItems = 12;
+constexpr std::size_t maxFindingItems = 6;
 constexpr std::size_t maxStorySteps = 60;
 
 void reportFinding(Report& report, const Finding& finding, const Phrase& heading)
@@ -136,11 +136,13 @@ void Inspector::explainSelection(Report& report) const
         op.isValid() && document.comparison ? document.comparison->explain(op) : std::vector<Phrase>();
     const bool leadsFinding =
         finding() && (!op.isValid() || finding()->ops.front() == op || finding()->ops.front() == document.twin(op));
-    if (!steps.empty() && (!leadsFinding || finding()->mark == Mark::Renamed)) {
-        report.heading(document.changes(op).renamed ? "Why the names differ" : "Why it has no twin");
+    const bool isRenamed = op.isValid() && document.changes(op).renamed;
+    if (!steps.empty() && !leadsFinding) {
+        report.heading(isRenamed ? "Why the names differ" : "Why it has no twin");
         report.numbered(steps);
     } else if (leadsFinding || (finding() && finding()->severity != Severity::Note)) {
-        reportFinding(report, *finding(), finding()->headline);
+        const bool explainsName = isRenamed && finding()->mark == Mark::Renamed && !finding()->steps.empty();
+        reportFinding(report, *finding(), explainsName ? "Why the names differ" : finding()->headline);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "app/panels/OpTable.h"
 
 #include "engine/diagram/BoxText.h"
+#include "engine/diagram/Titles.h"
 #include "engine/graph/AttributeText.h"
 #include "engine/graph/OpIds.h"
 
@@ -90,7 +91,7 @@ private:
         const Op& op = graph(from).op(target);
         const bool isNear = op.scope == m_document.op(from).scope && !op.label.empty();
         return isNear ? Phrase(op.label, SpanStyle::Name, {{from.side, target}})
-                      : opLink(graph(from), target, from.side);
+                      : shortened(opLink(graph(from), target, from.side), m_ops.size() == 2 ? 28 : 56);
     }
 
     Html links(OpRef from, std::span<const OpId> targets)
@@ -231,9 +232,7 @@ void reportOpTitle(Report& report, const Document& document, OpRef op)
     BySide<std::string> names;
     names[op.side] = own;
     names[twin.side] = qualifiedName(document.graph(twin.side), twin.op);
-    report.title(names.left == names.right
-                     ? Phrase(own)
-                     : say("%1 → %2", nameAgainst(names.left, names.right), nameAgainst(names.right, names.left)));
+    report.title(renameText(names.left, names.right));
     report.paragraph(report.muted(describe(document.comparison->alignment().reason(op))));
 }
 

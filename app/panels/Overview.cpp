@@ -10,7 +10,7 @@
 namespace twinscope {
 namespace {
 
-constexpr std::size_t maxOverviewItems = 10;
+constexpr std::size_t maxOverviewItems = 6;
 
 void addFact(Report& report, const char* name, const Phrase& value)
 {
@@ -60,7 +60,10 @@ void reportDocument(Report& report, const Document& document)
         addFact(report, "nodes", groupedNumber(static_cast<std::int64_t>(document.graph(side).fileOpCount())));
         addFact(report, "parameters", summary.parameters.text());
         addTensors(report, "inputs", document, side, summary.inputs);
-        addTensors(report, "outputs", document, side, summary.outputs);
+        // Where the file declares none they are the results that nothing reads, and the model's own tend to come last.
+        const bool areDeclared = !document.graph(side).top().results.empty();
+        addTensors(report, "outputs", document, side,
+                   areDeclared ? summary.outputs : std::vector(summary.outputs.rbegin(), summary.outputs.rend()));
         if (!document.isPair())
             addTypes(report, summary.types);
     }
@@ -78,8 +81,7 @@ void reportGroup(Report& report, const Outline& outline, NodeId group, Side side
     const OutlineNode& node = outline.node(group);
     side = node.isOn(side) ? side : opposite(side);
     const BySide<std::string> names{fullName(outline, group, Side::Left), fullName(outline, group, Side::Right)};
-    report.title(names.left == names.right ? Phrase(names.left)
-                                           : say("%1 → %2", names.left, nameAgainst(names.right, names.left)));
+    report.title(renameText(names.left, names.right));
     const char* kind = node.kind == NodeKind::Stack     ? "Scopes with the same op types and sizes"
                        : node.kind == NodeKind::Section ? "Set aside. View ▸ Set Aside brings it back."
                                                         : "Scope";

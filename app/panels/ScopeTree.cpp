@@ -16,10 +16,9 @@ constexpr int rowsAtOnce = 2000;
 Row treeRow(const Outline& outline, NodeId id)
 {
     const OutlineNode& node = outline.node(id);
-    Row row{.text = title(outline, id, outline.sides().back()), .badges = badgesOf(node.marks, outline.sides())};
-    const std::string leftTitle = plainTitle(outline, id, outline.sides().front());
-    if (leftTitle != plainTitle(outline, id, outline.sides().back()))
-        row.text = leftTitle + (" → " + row.text);
+    Row row{.text = renameText(plainTitle(outline, id, outline.sides().front()),
+                               plainTitle(outline, id, outline.sides().back())),
+            .badges = badgesOf(node.marks, outline.sides())};
     if (node.marks.only == node.opCounts)
         row.textColour = Mark::OneSided;
     for (Badge& badge : node.isGroup() ? std::span<Badge>() : row.badges)

@@ -49,6 +49,7 @@ QString styleSheetOf(const Theme& theme)
         QTabBar::tab { color: @muted; font-weight: 600; padding: 7px 12px 5px 12px; border-bottom: 2px solid transparent; }
         QTabBar::tab:selected { color: @text; border-color: @accent; }
         QStatusBar { border-top: 1px solid @rule; }
+        QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
         QStatusBar::item { border: none; }
         #paneHeader { background: @header; }
         #notice { background: @notice; border-bottom: 1px solid @rule; }

@@ -23,6 +23,24 @@ double centreOn(double low, double high, double length)
     return high - low <= length ? (low + high) / 2 : low + length / 2;
 }
 
+// A box, and as many of the ops that the first finding's steps point at as fit in the room with it.
+QRectF withWhatExplainsIt(const Scene& scene, int box, QSizeF room)
+{
+    const Document& document = scene.outline->document();
+    QRectF subject = scene.boxes[box].rect;
+    if (scene.boxOf(scene.outline->nodeOf(openingOp(document))) != box)
+        return subject;
+    for (const Phrase& step : document.findings.front().steps) {
+        for (const Span& span : step.spans()) {
+            const int other = span.targets.empty() ? -1 : scene.boxOf(scene.outline->nodeOf(span.targets.front()));
+            const QRectF wider = other < 0 ? subject : subject | scene.boxes[other].rect;
+            if (wider.width() <= room.width() && wider.height() <= room.height())
+                subject = wider;
+        }
+    }
+    return subject;
+}
+
 } // namespace
 
 GraphArea::GraphArea(Explorer& explorer, Guide& guide)
@@ -52,6 +70,8 @@ GraphArea::GraphArea(Explorer& explorer, Guide& guide)
         connect(m_panes[side], &Pane::graphChosen, this, [this, side](int index) { emit graphChosen(side, index); });
         connect(&m_cameras[side], &Camera::moved, this, [this, side] {
             m_isAtOverview = false;
+            for (const Side each : shownSides())
+                m_panes[each]->showWhereabouts();
             emit zoomChanged(m_cameras[side].zoom());
         });
     }
@@ -196,11 +216,12 @@ void GraphArea::showOverview(Side side)
     }
     const int selected = selectedBox(side);
     if (selected >= 0)
-        subject = scene.boxes[selected].rect;
+        subject = withWhatExplainsIt(scene, selected, view - QSizeF(2 * viewMargin, 2 * viewMargin));
     const auto keepInside = [](double wish, double low, double high, double length) {
         return high - low <= length ? (low + high) / 2 : std::clamp(wish, low + length / 2, high - length / 2);
     };
-    const double y = selected < 0 ? all.top() : centreOn(subject.top() - viewMargin, subject.bottom(), view.height());
+    const double y =
+        selected < 0 ? all.top() : centreOn(subject.top() - viewMargin, subject.bottom() + viewMargin, view.height());
     camera.moveTo({keepInside(subject.center().x(), all.left(), all.right(), view.width()),
                    keepInside(y, all.top(), all.bottom(), view.height())},
                   zoom);

@@ -10,7 +10,7 @@ JobSlot::JobSlot()
 JobSlot::~JobSlot()
 {
     m_stop.request_stop();
-    m_threads.waitForDone();
+    waitForStopped();
 }
 
 void JobSlot::cancel()

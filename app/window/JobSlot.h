@@ -34,6 +34,7 @@ public:
     }
 
     void cancel();
+    void waitForStopped() { m_threads.waitForDone(); }
     bool isBusy() const { return m_isBusy; }
 
 signals:

@@ -71,8 +71,8 @@ MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& requ
     m_area->setShowsMinimap(m_preferences.showsMinimap);
     m_explorer.setShowsControlEdges(m_preferences.showsControlEdges);
     if (!restoreGeometry(m_preferences.geometry))
-        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
-    resizeDocks({m_panels[0], m_panels[1]}, {width() / 7, std::max(width() / 5, 300)}, Qt::Horizontal);
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize() - QSize(16, 48)));
+    resizeDocks({m_panels[0], m_panels[1]}, {width() / 7, std::max(width() * 2 / 9, 300)}, Qt::Horizontal);
     resizeDocks({m_panels[2]}, {height() / 6}, Qt::Vertical);
     restoreState(m_preferences.panels, Preferences::formatVersion);
     showBoard(true);

@@ -42,7 +42,7 @@ void Pane::describe(const Document& document)
 {
     const Side side = m_canvas->side();
     const Model& model = *document.models[side];
-    m_title->setText(displayText(document.titles[side]));
+    m_title->setText(m_fileTitle = displayText(document.titles[side]));
     m_title->setToolTip(plainTooltip({model.file.path}));
     const QString count = counted(std::ssize(document.graph(side).ops()), "op");
     m_count->setText(model.request.inputs.isEmpty() ? count : tr("what-if shapes · %1").arg(count));
@@ -51,6 +51,22 @@ void Pane::describe(const Document& document)
         m_graphs->addItem(displayText(choice.tags.isEmpty() ? choice.description : choice.tags.join(", ")));
     m_graphs->setCurrentIndex(static_cast<int>(model.file.chosen));
     m_graphs->setVisible(m_graphs->count() > 1);
+}
+
+void Pane::showWhereabouts()
+{
+    const Scene* scene = m_canvas->scene();
+    if (!scene)
+        return;
+    const QRectF top(m_canvas->view().center().x(), m_canvas->view().top(), 1, 1);
+    QString path;
+    for (const int box : scene->boxIndex.touching(top)) {
+        const SceneBox& frame = scene->boxes[box];
+        if (frame.isOpen && frame.node != NodeId::Root && frame.rect.contains(top) &&
+            scene->nodeOf(box).isOn(m_canvas->side()))
+            path += "  ›  " + frameTitle(*scene, box, m_canvas->side()).text();
+    }
+    m_title->setText(m_fileTitle + path);
 }
 
 } // namespace twinscope

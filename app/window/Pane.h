@@ -17,11 +17,14 @@ public:
     Canvas& canvas() const { return *m_canvas; }
     Minimap& minimap() const { return *m_minimap; }
     void describe(const Document& document);
+    // Names the scope whose title has scrolled out at the top.
+    void showWhereabouts();
 
 signals:
     void graphChosen(int index);
 
 private:
+    QString m_fileTitle;
     ElidedLabel* m_title;
     QComboBox* m_graphs;
     QLabel* m_count;

@@ -81,7 +81,9 @@ void addValueLines(BoxText& text, const Outline& outline, OpRef ref)
 Phrase opSubtitle(const Document& document, OpRef ref)
 {
     const Op& op = document.op(ref);
-    Phrase subtitle = op.name.empty() ? Phrase("unnamed") : shortened(op.type->shownName(), maxTitleLength);
+    const bool isMxNetNull = document.graph(ref.side).framework() == Framework::MxNet && op.type->name == "null";
+    Phrase subtitle =
+        op.name.empty() ? "unnamed" : shortened(isMxNetNull ? nameOf(op.family) : op.type->shownName(), maxTitleLength);
     if (const KeyCheck* check = document.keyCheck(ref))
         return subtitle + " · " + restoreStatus(*check);
     for (const std::string_view name : tellingAttributes) {
@@ -152,7 +154,6 @@ BoxText boxText(const Scene& scene, int box, Side side)
         return text;
     text.title = shortened(title(outline, scene.boxes[box].node, side), maxTitleLength);
     if (node.isGroup()) {
-        text.title = "▸ " + text.title;
         text.subtitle = groupSubtitle(outline.document(), node, side);
         text.badges = badgesOf(node.marks, std::span(&side, 1));
     } else {
@@ -175,13 +176,19 @@ Phrase frameTitle(const Scene& scene, int box, Side side)
 
 Phrase shapeLabel(const Shapes& shapes, TensorId tensor)
 {
-    const Shape& shape = shapes.variableBehind(tensor).shape;
-    if (shape.rank() == 0 || shape.rank() > maxShownRank)
-        return shortened(shapes.phrase(shape), maxTitleLength);
+    const Facts& facts = shapes.variableBehind(tensor);
+    if (facts.holding != Holding::Unknown)
+        return facts.type == DataType::Resource ? "handle" : "list";
+    if (facts.shape.rank() == 0 || facts.shape.rank() > maxShownRank)
+        return shortened(shapes.phrase(facts.shape), maxTitleLength);
+    const auto isCompound = [&](Dim dim) {
+        return shapes.knowledge(dim) == Knowledge::Symbolic && dim.asSymbol() == SymbolId::None;
+    };
+    const char* separator = std::ranges::any_of(facts.shape, isCompound) ? " × " : "×";
     Phrase label;
-    for (const Dim dim : shape) {
+    for (const Dim dim : facts.shape) {
         const Phrase whole = shapes.phrase(dim);
-        label += Phrase(label.isEmpty() ? "" : "×") +
+        label += Phrase(label.isEmpty() ? "" : separator) +
                  Phrase(shortened(whole, maxDimLength).text(), whole.spans().front().style);
     }
     return label;
@@ -202,7 +209,9 @@ Phrase stubName(const Scene& scene, int box, const Stub& stub, Side side)
         section != Section::Main && section != Section::Chosen && section != scene.nodeOf(box).section;
     if (namesSection)
         return titleOf(section);
-    return plainTitle(outline, section == Section::Chosen ? stub.target : stub.other, side);
+    if (section == Section::Chosen || scene.boxOf(stub.other) < 0)
+        return fullName(outline, stub.target, side);
+    return plainTitle(outline, stub.other, side);
 }
 
 std::vector<Badge> badgesOf(const MarkCounts& marks, std::span<const Side> sides)

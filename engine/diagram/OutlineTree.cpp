@@ -3,13 +3,42 @@
 namespace twinscope {
 namespace {
 
-// A call is drawn inside the scope that holds its bodies, below their results.
-ScopeId drawnScopeOf(const Graph& graph, OpId op)
+bool isComputedIn(const Graph& graph, const Op& op, ScopeId outer)
 {
-    if (graph.bodiesOf(op).empty())
-        return graph.op(op).scope;
-    const ScopeId scope = graph.body(graph.bodiesOf(op).front()).scope;
-    return graph.scope(scope).call == op ? scope : graph.scope(scope).parent;
+    const auto isInside = [&](OpId source) {
+        if (source == OpId::None || graph.op(source).family == OpFamily::Constant)
+            return false;
+        ScopeId scope = graph.op(source).scope;
+        while (scope > outer)
+            scope = graph.scope(scope).parent;
+        return scope == outer;
+    };
+    return std::ranges::any_of(op.controlInputs, isInside) ||
+           std::ranges::any_of(op.inputs, [&](TensorId input) { return isInside(graph.producer(input)); });
+}
+
+// A call is drawn inside the scope that holds its bodies, below their results. Likewise TensorFlow names the result of
+// a composite after its scope, and drawing it outside would often make a cycle.
+IdVector<OpId, ScopeId> drawnScopes(const Graph& graph)
+{
+    const auto keyOf = [](ScopeId parent, std::string_view name) { return hashMix(indexOf(parent), hashText(name)); };
+    FlatMap<std::uint64_t, ScopeId> namesakes;
+    IdVector<OpId, ScopeId> drawn(graph.ops().size(), ScopeId::None);
+    for (const ScopeId id : graph.scopes()) {
+        const Scope& scope = graph.scope(id);
+        if (scope.call != OpId::None)
+            drawn[scope.call] = id;
+        else if (graph.framework() == Framework::TensorFlow)
+            namesakes[keyOf(scope.parent, scope.name)] = id;
+    }
+    for (const OpId id : graph.ops()) {
+        const Op& op = graph.op(id);
+        if (drawn[id] != ScopeId::None)
+            continue;
+        const ScopeId namesake = namesakes.valueOr(keyOf(op.scope, op.label), ScopeId::None);
+        drawn[id] = namesake != ScopeId::None && isComputedIn(graph, op, namesake) ? namesake : op.scope;
+    }
+    return drawn;
 }
 
 } // namespace
@@ -24,6 +53,8 @@ OutlineTree::OutlineTree(Outline& outline)
 
 void OutlineTree::grow()
 {
+    for (const Side side : m_outline.sides())
+        m_drawnScopes[side] = drawnScopes(m_document.graph(side));
     m_outline.m_nodes.add({.scopes = {ScopeId::Root, ScopeId::Root}});
     if (m_outline.sides().size() == 2)
         mapSecondaryScopes();
@@ -49,7 +80,7 @@ void OutlineTree::mapSecondaryScopes()
     };
     for (const OpId op : own.ops()) {
         if (const OpRef twin = m_document.twin({secondary, op}); twin.isValid())
-            vote(drawnScopeOf(own, op), drawnScopeOf(other, twin.op));
+            vote(m_drawnScopes[secondary][op], m_drawnScopes[m_primary][twin.op]);
     }
     for (std::size_t index = own.scopes().size(); index-- > 1;) {
         const auto scope = idAt<ScopeId>(index);
@@ -92,7 +123,7 @@ NodeId OutlineTree::homeOf(OpRef op)
                 return m_outline.node(feeder).parent;
         }
     }
-    return groupFor(parts.sections[op.op], op.side, drawnScopeOf(graph, op.op));
+    return groupFor(parts.sections[op.op], op.side, m_drawnScopes[op.side][op.op]);
 }
 
 // Each section has its own copy of the scopes that it has ops in.
@@ -124,7 +155,7 @@ NodeId OutlineTree::add(OutlineNode node)
     return m_outline.m_nodes.add(node);
 }
 
-// A scope around a single box is only a longer name for it, and a section needs no second frame inside its own.
+// A scope around a single box is only a longer name for it, and the section Gradients needs no frame "gradients".
 void OutlineTree::dissolveLoneWrappers()
 {
     IdVector<NodeId, OutlineNode>& nodes = m_outline.m_nodes;
@@ -133,7 +164,10 @@ void OutlineTree::dissolveLoneWrappers()
         OutlineNode& node = nodes[id];
         const NodeId parentId = heirs[node.parent];
         OutlineNode& parent = nodes[parentId];
-        const bool fillsSection = parent.kind == NodeKind::Section && parent.childCount == 1;
+        const bool isNamedLikeIt = parent.section == Section::Gradients || parent.section == Section::Savers ||
+                                   parent.section == Section::Library;
+        const bool fillsSection =
+            parent.kind == NodeKind::Section && parent.childCount == 1 && isNamedLikeIt && node.parent == parentId;
         const bool dissolves = node.kind == NodeKind::Scope && (node.childCount == 1 || fillsSection);
         if (dissolves && fillsSection) {
             parent.scopes = node.scopes;

@@ -23,6 +23,7 @@ private:
     Outline& m_outline;
     const Document& m_document;
     Side m_primary;
+    BySide<IdVector<OpId, ScopeId>> m_drawnScopes;
     IdVector<ScopeId, ScopeId> m_primaryScopes;   // For each scope of the other side, or None.
     IdVector<ScopeId, ScopeId> m_secondaryScopes; // The way back.
     FlatMap<std::uint64_t, NodeId> m_groups;

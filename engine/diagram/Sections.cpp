@@ -51,6 +51,8 @@ private:
                 section = Section::Gradients;
             else if (section == Section::Main && stem == "Initializer")
                 section = Section::Initializers;
+            else if (section == Section::Main && stem == "Regularizer")
+                section = Section::Regularizers;
         }
     }
 
@@ -85,7 +87,10 @@ private:
             return Section::Savers;
         if (op.family == OpFamily::Summary && !op.type->name.starts_with("Print"))
             return Section::Summaries;
-        return initializes(id) ? Section::Initializers : m_scopeSections[op.scope];
+        const Section named = m_scopeSections[op.scope];
+        if (named == Section::Regularizers || (named == Section::Main && op.type->name == "L2Loss"))
+            return m_seesData[id] ? Section::Main : Section::Regularizers;
+        return initializes(id) ? Section::Initializers : named;
     }
 
     // What reads from a section belongs to it. So does what only waits for one and sees no data of its own.
@@ -94,7 +99,8 @@ private:
         const Op& op = m_graph.op(id);
         Section inherited = Section::Chosen;
         const auto inherit = [&](OpId from) {
-            if (m_sections[from] != Section::Main)
+            // A penalty is added to the loss, which stays in the model.
+            if (m_sections[from] != Section::Main && m_sections[from] != Section::Regularizers)
                 inherited = std::min(inherited, m_sections[from]);
         };
         bool seesData = op.family == OpFamily::Layer || op.family == OpFamily::Data ||
@@ -130,7 +136,7 @@ private:
         }
         for (const OpId dependent : m_graph.controlDependents(id))
             first = std::min(first, m_sections[dependent]);
-        const bool isMerelyKept = op.family == OpFamily::Variable && first >= Section::Savers;
+        const bool isMerelyKept = op.family == OpFamily::Variable && first >= Section::Regularizers;
         if (first != Section::Chosen && !isMerelyKept)
             m_sections[id] = first;
     }
@@ -139,9 +145,9 @@ private:
     bool isIdleRead(OpId id) const
     {
         const Op& op = m_graph.op(id);
+        const OpId source = m_graph.producer(op.inputs.front());
         return op.family == OpFamily::Identity && op.outputs.size() == 1 && m_graph.uses(op.outputs[0]).empty() &&
-               m_graph.op(m_graph.producer(op.inputs.front() == TensorId::None ? op.outputs[0] : op.inputs.front()))
-                       .family == OpFamily::Variable;
+               source != OpId::None && m_graph.op(source).family == OpFamily::Variable;
     }
 
     const Graph& m_graph;
@@ -173,7 +179,7 @@ void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Id
 
 QString titleOf(Section section)
 {
-    constexpr std::array titles = {"Model",  "Optimizers",   "Gradients",        "Summaries",
+    constexpr std::array titles = {"Model",  "Optimizers",   "Gradients",        "Regularizers", "Summaries",
                                    "Savers", "Initializers", "Unused functions", "Set aside"};
     return titles.at(static_cast<std::size_t>(section));
 }

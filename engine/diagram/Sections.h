@@ -11,9 +11,20 @@
 namespace twinscope {
 
 // An op that serves several goes to the first of them.
-enum class Section : std::uint8_t { Main, Optimizers, Gradients, Summaries, Savers, Initializers, Library, Chosen };
-inline constexpr std::array automaticSections = {Section::Gradients, Section::Optimizers, Section::Initializers,
-                                                 Section::Savers,    Section::Summaries,  Section::Library};
+enum class Section : std::uint8_t {
+    Main,
+    Optimizers,
+    Gradients,
+    Regularizers,
+    Summaries,
+    Savers,
+    Initializers,
+    Library,
+    Chosen
+};
+inline constexpr std::array automaticSections = {Section::Gradients,    Section::Optimizers, Section::Regularizers,
+                                                 Section::Initializers, Section::Savers,     Section::Summaries,
+                                                 Section::Library};
 
 // What the user has decided. True sets aside and false brings back; an op's own entry wins over its type's.
 struct AsideChoices {

@@ -90,6 +90,15 @@ std::string fullName(const Outline& outline, NodeId id, Side side)
     return node.kind == NodeKind::Op ? qualifiedName(graph, node.ops[side]) : graph.scopePath(node.scopes[side]);
 }
 
+Phrase renameText(std::string_view left, std::string_view right)
+{
+    if (left == right)
+        return left;
+    const std::string_view shared(left.begin(), std::ranges::mismatch(left, right).in1);
+    const std::size_t scopes = shared.rfind('/') + 1;
+    return say("%1 → %2", nameAgainst(left, right), nameAgainst(right.substr(scopes), left.substr(scopes)));
+}
+
 Phrase shortened(const Phrase& phrase, qsizetype maxLength)
 {
     qsizetype length = 0;

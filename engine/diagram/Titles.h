@@ -14,6 +14,9 @@ Phrase title(const Outline& outline, NodeId node, Side side);
 // The whole name of an op or scope; for a stack or section, its title.
 std::string fullName(const Outline& outline, NodeId node, Side side);
 
+// "moments/Squeeze → Squeeze_1": the scopes that both names start with are said once. Equal names are said once too.
+Phrase renameText(std::string_view left, std::string_view right);
+
 // Cuts the middle out, because the end of a name is what differs.
 Phrase shortened(const Phrase& phrase, qsizetype maxLength);
 

@@ -26,10 +26,30 @@ constexpr int laneWeight = 4;
 ScopeLayout::ScopeLayout(ScopeProblem problem, std::vector<DotJob>& jobs)
     : m_problem(std::move(problem))
 {
+    lowerExports();
     formBlocks();
     addPaths();
     for (Block& block : m_blocks)
         block.lattice.plan(jobs);
+}
+
+// A box that nothing feeds, and whose edges all leave the scope, belongs next to the bottom border.
+void ScopeLayout::lowerExports()
+{
+    std::vector<bool> isTied(m_problem.boxes.size(), false);
+    int lastRow = 0;
+    for (const auto& [from, to] : m_problem.edges) {
+        for (const int box : {from.box, to.box}) {
+            if (box != ScopeProblem::border && to.box != ScopeProblem::border) {
+                isTied[box] = true;
+                lastRow = std::max(lastRow, m_problem.boxes[box].row);
+            }
+        }
+    }
+    for (const ScopeProblem::Edge& edge : m_problem.edges) {
+        if (edge.from.box != ScopeProblem::border && !isTied[edge.from.box])
+            m_problem.boxes[edge.from.box].row = lastRow;
+    }
 }
 
 void ScopeLayout::formBlocks()

@@ -72,6 +72,7 @@ private:
         bool runsUpwards = false;
     };
 
+    void lowerExports();
     void formBlocks();
     void addPaths();
     int addLanes(Block& block, int firstRow, int count);
