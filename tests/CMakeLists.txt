@@ -28,8 +28,20 @@ file(GLOB engine_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true engine/*)
 foreach(folder IN LISTS engine_folders)
     twinscope_test_folder(${folder})
 endforeach()
+add_dependencies(test_layout twinscope) # It is the layout worker.
+add_dependencies(test_diagram twinscope)
 
 twinscope_test_folder(cli)
 add_dependencies(test_cli twinscope)
+
+if(TWINSCOPE_WITH_WINDOW)
+    twinscope_test_folder(app twinscope_cli twinscope_gui)
+    add_dependencies(test_app twinscope)
+
+    add_executable(twinscope_benchmark)
+    twinscope_sources(twinscope_benchmark benchmarks)
+    target_link_libraries(twinscope_benchmark PRIVATE twinscope_cli twinscope_gui)
+    add_dependencies(twinscope_benchmark twinscope)
+endif()
 
 add_subdirectory(fuzz)

@@ -1,0 +1,159 @@
+// Times Twinscope on given or generated graphs, beside two baselines. docs/performance.md says how to read it.
+#include "tests/benchmarks/Graphs.h"
+#include "tests/benchmarks/Probes.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QElapsedTimer>
+#include <QFile>
+#include <QProcess>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include <iostream>
+
+using namespace twinscope::benchmark;
+
+namespace {
+
+struct Run {
+    double milliseconds = 0;
+    QString figures; // What it printed, in one line.
+    QString failure;
+};
+
+class Bench {
+public:
+    Bench(int runs, int dotSeconds, bool probesWindow)
+        : m_runs(runs)
+        , m_dotSeconds(dotSeconds)
+        , m_probesWindow(probesWindow)
+    {
+    }
+
+    void measure(const QString& title, const QStringList& files) const
+    {
+        const QString self = QCoreApplication::applicationFilePath();
+        std::cout << title.toStdString() << '\n';
+        print("stages", median(self, QStringList{"--probe", "stages"} + files), false);
+        print("first picture", median(self, QStringList{"--probe", "picture"} + files));
+        print("export", median(twinscopeProgram(), QStringList{"export", "-o", m_folder.filePath("out.svg")} + files));
+        if (files.size() == 2)
+            print("diff", median(twinscopeProgram(), QStringList{"diff"} + files, {}, QProcess::nullDevice()));
+        if (m_probesWindow)
+            print("window", once(self, QStringList{"--probe", "window"} + files), false);
+        print("protoc --decode_raw", median("protoc", {"--decode_raw"}, files.front(), QProcess::nullDevice()));
+        if (m_dotSeconds > 0) {
+            const QString flat = m_folder.filePath("flat.dot");
+            once(self, {"--probe", "dot", files.front()}, {}, flat);
+            print("plain dot", once("dot", {"-Tplain", flat}, {}, QProcess::nullDevice(), m_dotSeconds * 1000));
+        }
+    }
+
+    void measureGenerated(const Generator& generator, int opCount) const
+    {
+        const GeneratedPair pair = generator.make(opCount);
+        measure(QString("%1, %2 ops a side").arg(generator.name).arg(opCount),
+                {save("left.pb", pair.left), save("right.pb", pair.right)});
+    }
+
+private:
+    QString save(const QString& name, const std::string& bytes) const
+    {
+        QFile file(m_folder.filePath(name));
+        if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), std::ssize(bytes)) < 0)
+            qFatal("Cannot write %s", qPrintable(file.fileName()));
+        return file.fileName();
+    }
+
+    static Run once(const QString& program, const QStringList& arguments, const QString& input = {},
+                    const QString& output = {}, int limit = -1)
+    {
+        QProcess process;
+        process.setStandardInputFile(input);
+        process.setStandardOutputFile(output);
+        QElapsedTimer timer;
+        timer.start();
+        process.start(program, arguments);
+        const bool finished = process.waitForFinished(limit);
+        Run run{static_cast<double>(timer.nsecsElapsed()) / 1e6};
+        if (process.error() == QProcess::FailedToStart)
+            run.failure = "not installed";
+        else if (!finished)
+            run.failure = QString("unfinished after %1 s").arg(limit / 1000);
+        else if (process.exitStatus() != QProcess::NormalExit ||
+                 process.exitCode() > (arguments.front() == "diff" ? 1 : 0))
+            run.failure = "failed: " + process.readAllStandardError().simplified();
+        for (const QString& line :
+             QString(output.isEmpty() ? process.readAll() : QByteArray()).split('\n', Qt::SkipEmptyParts))
+            run.figures +=
+                "  " + line.section(' ', 0, 0) + ' ' + QString::number(line.section(' ', 1).toDouble(), 'f', 0);
+        process.kill();
+        process.waitForFinished();
+        return run;
+    }
+
+    Run median(const QString& program, const QStringList& arguments, const QString& input = {},
+               const QString& output = {}) const
+    {
+        std::vector<Run> runs(m_runs);
+        std::ranges::generate(runs, [&] { return once(program, arguments, input, output); });
+        std::ranges::sort(runs, {}, &Run::milliseconds);
+        return runs[runs.size() / 2];
+    }
+
+    static void print(const QString& name, const Run& run, bool isTimed = true)
+    {
+        const QString time = isTimed ? QString("  %1 ms").arg(run.milliseconds, 0, 'f', 0) : QString();
+        std::cout << "  " << name.leftJustified(20).toStdString()
+                  << (run.failure.isEmpty() ? time + run.figures : "  " + run.failure).toStdString() << std::endl;
+    }
+
+    QTemporaryDir m_folder;
+    int m_runs;
+    int m_dotSeconds;
+    bool m_probesWindow;
+};
+
+int runProbe(const QString& name, const QStringList& files)
+{
+    // The user's own settings would change what is measured.
+    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, QProcess::nullDevice());
+    const std::map<QString, int (*)(const QStringList&)> probes{
+        {"stages", probeStages}, {"picture", probeFirstPicture}, {"window", probeWindow}, {"dot", printFlatDot}};
+    return probes.contains(name) ? probes.at(name)(files) : 2;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    QCommandLineParser parser;
+    parser.setApplicationDescription(
+        "Times Twinscope. With no files, it generates pairs of graphs of each kind and size.");
+    parser.addHelpOption();
+    parser.addPositionalArgument("FILE[,FILE]", "A graph, or a pair with a comma between them.", "[FILE[,FILE]]...");
+    parser.addOptions({{"runs", "Report the median of this many runs.", "N", "3"},
+                       {"sizes", "The op counts to generate.", "N,N", "10000,100000"},
+                       {"dot", "Give plain dot this long; 0 leaves it out.", "seconds", "5"},
+                       {"window", "Also measure working in the window."}});
+    QCommandLineOption probe("probe", {}, "name");
+    probe.setFlags(QCommandLineOption::HiddenFromHelp);
+    parser.addOption(probe);
+    parser.process(application);
+    if (parser.isSet(probe))
+        return runProbe(parser.value(probe), parser.positionalArguments());
+
+    const Bench bench(std::max(parser.value("runs").toInt(), 1), parser.value("dot").toInt(), parser.isSet("window"));
+    for (const QString& files : parser.positionalArguments())
+        bench.measure(files, files.split(',').mid(0, 2));
+    for (const Generator& generator :
+         parser.positionalArguments().isEmpty() ? generators() : std::span<const Generator>()) {
+        for (const QString& size : parser.value("sizes").split(','))
+            bench.measureGenerated(generator, size.toInt());
+    }
+    return 0;
+}

@@ -1,0 +1,156 @@
+#include "tests/benchmarks/Graphs.h"
+
+#include "engine/formats/Wire.h"
+
+#include <vector>
+
+namespace twinscope::benchmark {
+namespace {
+
+// The numbers are those of GraphDef's fields.
+class GraphWriter {
+public:
+    explicit GraphWriter(std::int64_t batch) { add("x", "Placeholder", {}, typeAndShape({batch, 64})); }
+
+    std::string add(const std::string& name, std::string_view type, const std::vector<std::string>& inputs,
+                    const std::string& attributes = {})
+    {
+        std::string node = field(1, name) + field(2, type);
+        for (const std::string& input : inputs)
+            node += field(3, input);
+        appendBytesField(m_bytes, 1, node + attributes);
+        ++m_count;
+        return name;
+    }
+
+    std::string weight(const std::string& name)
+    {
+        return add(name + "/read", "Identity", {add(name, "VariableV2", {}, typeAndShape({64, 64}))});
+    }
+
+    int count() const { return m_count; }
+    std::string bytes() && { return std::move(m_bytes); }
+
+private:
+    static std::string field(std::uint32_t number, std::string_view bytes)
+    {
+        std::string encoded;
+        appendBytesField(encoded, number, bytes);
+        return encoded;
+    }
+
+    static std::string number(std::uint32_t fieldNumber, std::int64_t value)
+    {
+        std::string encoded;
+        appendVarintField(encoded, fieldNumber, static_cast<std::uint64_t>(value));
+        return encoded;
+    }
+
+    static std::string typeAndShape(const std::vector<std::int64_t>& sizes)
+    {
+        std::string shape;
+        for (const std::int64_t size : sizes)
+            shape += field(2, number(1, size));
+        return field(5, field(1, "dtype") + field(2, number(6, 1))) +
+               field(5, field(1, "shape") + field(2, field(7, shape)));
+    }
+
+    std::string m_bytes;
+    int m_count = 0;
+};
+
+std::string numbered(const char* stem, int number)
+{
+    return stem + std::to_string(number);
+}
+
+// The right graph has a free batch and one more op in each step, which takes a name.
+template <typename Step>
+GeneratedPair grow(int opCount, const Step& step)
+{
+    GraphWriter left(8);
+    GraphWriter right(-1);
+    std::string leftLast = "x";
+    std::string rightLast = "x";
+    for (int at = 0; left.count() < opCount; ++at) {
+        leftLast = step(left, leftLast, at, false);
+        rightLast = step(right, rightLast, at, true);
+    }
+    return {std::move(left).bytes(), std::move(right).bytes()};
+}
+
+GeneratedPair residualBlocks(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& input, int at, bool isRight) {
+        const std::string scope =
+            numbered("stage_", at / 1024) + numbered("/group_", at / 32 % 32) + numbered("/block_", at % 32) + '/';
+        std::string last = graph.add(scope + "dense/MatMul", "MatMul", {input, graph.weight(scope + "dense/kernel")});
+        if (isRight)
+            graph.add(scope + "Relu", "Relu", {graph.add(scope + "Shape", "Shape", {last})});
+        last = graph.add(scope + (isRight ? "Relu_1" : "Relu"), "Relu", {last});
+        last = graph.add(scope + "out/MatMul", "MatMul", {last, graph.weight(scope + "out/kernel")});
+        return graph.add(scope + "add", "AddV2", {input, last});
+    });
+}
+
+GeneratedPair oneChain(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& input, int at, bool isRight) {
+        return graph.add(numbered("Relu_", at + (isRight ? 1 : 0)), "Relu", {input});
+    });
+}
+
+GeneratedPair siblings(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& /*input*/, int at, bool /*isRight*/) {
+        return graph.add(numbered("scope/op_", at), "NoOp", {});
+    });
+}
+
+GeneratedPair oneHub(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& /*input*/, int at, bool /*isRight*/) {
+        return graph.add(numbered("use_", at), "Relu", {"x"});
+    });
+}
+
+GeneratedPair identicalBranches(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& /*input*/, int at, bool isRight) {
+        std::string last = "x";
+        for (const char* type : {"Relu", "Tanh", "Neg", "Exp", "Abs"})
+            last = graph.add(numbered(isRight ? "tower_" : "branch_", at) + '/' + type, type, {last});
+        return last;
+    });
+}
+
+GeneratedPair deepScopes(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& input, int at, bool /*isRight*/) {
+        constexpr int depth = 50;
+        std::string scope = numbered("tree_", at / depth) + '/';
+        for (int level = 0; level < at % depth; ++level)
+            scope += "s/";
+        return graph.add(scope + "Relu", "Relu", {input});
+    });
+}
+
+GeneratedPair nothingInCommon(int opCount)
+{
+    return grow(opCount, [](GraphWriter& graph, const std::string& input, int at, bool isRight) {
+        const std::string name = numbered(isRight ? "b" : "a", at / 100) + numbered("/n", at);
+        return isRight ? graph.add(name, "Mul", {input, input}) : graph.add(name, "Tanh", {input});
+    });
+}
+
+} // namespace
+
+std::span<const Generator> generators()
+{
+    static constexpr Generator all[] = {
+        {"blocks", residualBlocks},      {"chain", oneChain},  {"siblings", siblings},        {"hub", oneHub},
+        {"branches", identicalBranches}, {"deep", deepScopes}, {"unrelated", nothingInCommon}};
+    return all;
+}
+
+} // namespace twinscope::benchmark

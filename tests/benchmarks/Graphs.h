@@ -1,0 +1,23 @@
+// Binary GraphDefs of any size: a model-like one, and the shapes that make naive algorithms quadratic.
+#pragma once
+
+#include <QString>
+
+#include <span>
+#include <string>
+
+namespace twinscope::benchmark {
+
+struct GeneratedPair {
+    std::string left;
+    std::string right;
+};
+
+struct Generator {
+    const char* name;
+    GeneratedPair (*make)(int opCount);
+};
+
+std::span<const Generator> generators();
+
+} // namespace twinscope::benchmark

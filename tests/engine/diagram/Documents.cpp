@@ -1,0 +1,60 @@
+#include "tests/engine/diagram/Documents.h"
+
+#include "engine/diagram/Titles.h"
+#include "engine/layout/Worker.h"
+#include "engine/layout/WorkerPool.h"
+#include "tests/support/Files.h"
+#include "tests/support/GraphText.h"
+
+namespace twinscope::testing {
+
+DocumentPtr documentOf(const QString& left, const QString& right)
+{
+    // A document takes over the models that an earlier one has under the same request, so no file is needed.
+    const auto earlier = std::make_shared<Document>();
+    for (const Side side : std::span(bothSides).first(right.isEmpty() ? 1 : 2)) {
+        const GraphPtr graph = graphFromText(Framework::TensorFlow, side == Side::Left ? left : right);
+        const QString name = side == Side::Left ? "left" : "right";
+        const ShapesPtr shapes = inferShapes(graph);
+        earlier->models[side] = std::make_shared<Model>(Model{
+            {name}, {.name = name, .graph = graph}, shapes, shapes, std::make_shared<NameReport>(checkNames(*graph))});
+    }
+    return *openDocument(earlier->request(), {.reuse = earlier});
+}
+
+QString treeText(const Outline& outline, NodeId from, Side side)
+{
+    QStringList parts;
+    for (const NodeId child : outline.childrenOf(from)) {
+        const OutlineNode& node = outline.node(child);
+        QString text = node.isOn(side) ? toQString(plainTitle(outline, child, side)) : "_";
+        if (node.isGroup())
+            text += '{' + treeText(outline, child, side) + '}';
+        const Graph& graph = outline.document().graph(side);
+        std::vector<TensorId> scratch;
+        for (const TensorId operand :
+             node.ops[side] == OpId::None ? scratch : operandsOf(graph, node.ops[side], scratch)) {
+            if (const OpId row = outline.rowFor({side, node.ops[side]}, operand); row != OpId::None)
+                text += '[' + toQString(graph.op(row).label) + ']';
+        }
+        parts << text;
+    }
+    return parts.join(' ');
+}
+
+void draw(Board& board)
+{
+    WorkerPool workers({programPath(), {layoutWorkerArgument}, std::chrono::minutes(1)});
+    board.draw(
+        {[](const QString& text, TextRole /*role*/) { return 7.0 * static_cast<double>(text.size()); }, &workers});
+}
+
+Board drawnBoard(const DocumentPtr& document, int depth)
+{
+    Board board = Board::open(document, false);
+    board.sheets.front().view.open = foldsToDepth(*board.sheets.front().outline, NodeId::Root, depth);
+    draw(board);
+    return board;
+}
+
+} // namespace twinscope::testing

@@ -1,0 +1,54 @@
+#include "engine/layout/Worker.h"
+#include "engine/layout/WorkerPool.h"
+#include "tests/support/Files.h"
+#include "tests/support/Suite.h"
+
+#include <QProcess>
+#include <QTemporaryDir>
+
+#include <csignal>
+
+using namespace twinscope;
+
+class TestWorkerProcesses : public QObject {
+    Q_OBJECT
+
+    static DotJob fork(int width) { return {.cells = {{width}, {100}, {100}}, .links = {{0, 1}, {0, 2}}}; }
+
+private slots:
+    void aWorkerThatIsKilledIsReplaced()
+    {
+        const QTemporaryDir folder;
+        const QString pidFile = testing::writeFile(folder.filePath("pids"), {});
+        const auto pids = [&] { return QString(testing::readFile(pidFile)).split('\n', Qt::SkipEmptyParts); };
+        {
+            WorkerPool workers(
+                {"/bin/sh",
+                 {"-c", R"(echo $$ >>"$0"; exec "$1" "$2")", pidFile, testing::programPath(), layoutWorkerArgument},
+                 std::chrono::minutes(1)});
+            QTRY_COMPARE(pids().size(), 2);
+            for (const QString& pid : pids())
+                QCOMPARE(::kill(pid.toInt(), SIGKILL), 0);
+            const DotResult centres = workers.solve(std::array{fork(80)}, {}).front();
+            QCOMPARE(centres.size(), 3U);
+            QVERIFY(std::abs(centres[1] - centres[2]) >= 100);
+        }
+        for (const QString& pid : pids())
+            QCOMPARE(::kill(pid.toInt(), 0), -1);
+    }
+
+    // That is what happens to its input when the program dies, however it dies.
+    void aWorkerEndsWhenItsInputCloses()
+    {
+        QProcess worker;
+        worker.start(testing::programPath(), {layoutWorkerArgument});
+        worker.write(fork(90).encode().toBase64() + '\n');
+        QVERIFY(worker.waitForReadyRead(60'000));
+        worker.closeWriteChannel();
+        QVERIFY(worker.waitForFinished(60'000));
+        QCOMPARE(worker.exitCode(), 0);
+    }
+};
+
+TWINSCOPE_SUITE(TestWorkerProcesses);
+#include "TestWorkerProcesses.moc"
