@@ -87,6 +87,15 @@ QString fileInFolder(const QDir& folder, Wanted wanted, const std::stop_token& s
     return found;
 }
 
+// A prefix and a data shard stand for the index. So does a meta graph, where a checkpoint is wanted.
+bool standsForAnother(const QString& path, Wanted wanted)
+{
+    const QString ending = path.mid(tensorflow::checkpointPrefix(path).size()).toLower();
+    if (!QFileInfo(path).isFile())
+        return ending.isEmpty();
+    return ending.startsWith(".data") || (ending == ".meta" && wanted == Wanted::Checkpoint);
+}
+
 Result<QString> foundOr(const QString& found, const QString& path, const ReadError& error)
 {
     if (found.isEmpty())
@@ -110,12 +119,8 @@ Result<QString> locateModelFile(const QString& path, Wanted wanted, const std::s
             fileOfLatest(given.dir(), latest, wanted), path,
             {"the checkpoint that it names, " + latest + ", is not there", "Give a checkpoint's own files."});
     }
-    const QString prefix = tensorflow::checkpointPrefix(path);
-    const bool isMetaGraph = path.endsWith(".meta", Qt::CaseInsensitive);
-    const bool standsForOthers = !given.isFile() ? prefix == path
-                                 : isMetaGraph   ? wanted == Wanted::Checkpoint
-                                                 : prefix != path && !path.endsWith(".index", Qt::CaseInsensitive);
-    const QString found = standsForOthers ? fileOfPrefix(prefix, wanted) : QString();
+    const QString found =
+        standsForAnother(path, wanted) ? fileOfPrefix(tensorflow::checkpointPrefix(path), wanted) : QString();
     return found.isEmpty() ? path : found;
 }
 

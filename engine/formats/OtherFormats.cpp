@@ -58,6 +58,7 @@ constexpr OtherFormat byName[] = {
     {R"(\.(index|ckpt)(-[-\dof]+)?$)", "a checkpoint that is cut short or damaged", copyAgain},
     {R"(^(keras_metadata|fingerprint)\.pb$)", "a SavedModel's side file", "Open the folder that holds it."},
     {R"((\.onnx[._]data|\.weights|\.bin)$)", "weights without a graph", giveGraph},
+    {R"(\.json$)", "something other than JSON from its first line on", "Remove what stands before the first {."},
     {R"(\.(caffemodel|mlmodel|pdmodel)$)", "a model of another framework", toOnnx},
     {R"((\.(pb|pbtxt|meta|onnx|params)$|tfevents))", "cut short, damaged, or not a model at all", copyAgain},
 };

@@ -7,6 +7,14 @@
 namespace twinscope {
 namespace {
 
+// A saver's file name is a placeholder too, but one with a default. A traced function is handed its variables.
+bool isFed(const Shapes& shapes, const Op& op, TensorId tensor)
+{
+    const DataType type = shapes.type(tensor);
+    return op.family == OpFamily::Input && type != DataType::Resource &&
+           (op.inputs.empty() || type != DataType::String);
+}
+
 std::vector<TensorId> graphInputs(const Shapes& shapes)
 {
     const Graph& graph = shapes.graph();
@@ -18,8 +26,7 @@ std::vector<TensorId> graphInputs(const Shapes& shapes)
     std::vector<TensorId> inputs;
     for (const OpId id : graph.top().ops) {
         for (const TensorId tensor : graph.op(id).outputs) {
-            const bool isFed = graph.op(id).family == OpFamily::Input && shapes.type(tensor) != DataType::Resource;
-            if (offered.empty() ? isFed : offered.contains(tensor))
+            if (offered.empty() ? isFed(shapes, graph.op(id), tensor) : offered.contains(tensor))
                 inputs.push_back(tensor);
         }
     }
@@ -53,32 +60,43 @@ std::vector<TensorId> graphOutputs(const Graph& graph)
     return outputs;
 }
 
-// One copy of each function and subgraph. Copies share the storage of their ops' names.
-std::vector<BodyId> distinctBodies(const Graph& graph)
+// Copies of one function or subgraph share the storage of their names. Null for a body that has none.
+const char* originOfBody(const Graph& graph, const Body& body)
 {
-    std::vector<BodyId> bodies;
+    for (const OpId id : body.ops) {
+        const Op& op = graph.op(id);
+        const std::string_view name =
+            op.name.empty() && !op.outputs.empty() ? graph.tensor(op.outputs[0]).name : op.name;
+        if (!op.isSynthetic() && !name.empty())
+            return name.data();
+    }
+    return nullptr;
+}
+
+// Each call has a copy of its body, but the file has it once.
+IdVector<BodyId, bool> firstCopies(const Graph& graph)
+{
+    IdVector<BodyId, bool> isFirst;
     FlatMap<const char*, bool> seen;
     for (const BodyId id : graph.bodies()) {
-        const char* storage = nullptr;
-        for (const OpId op : graph.body(id).ops)
-            storage = storage ? storage : graph.op(op).name.data();
-        if (!storage || seen.tryEmplace(storage).second)
-            bodies.push_back(id);
+        const char* origin = originOfBody(graph, graph.body(id));
+        isFirst.add(!origin || seen.tryEmplace(origin).second);
     }
-    return bodies;
+    return isFirst;
 }
 
 void countOps(const Graph& graph, GraphSummary& summary)
 {
+    const IdVector<BodyId, bool> isCounted = firstCopies(graph);
     std::vector<std::size_t> counts(graph.opTypes().size());
-    for (const BodyId body : distinctBodies(graph)) {
-        summary.bodyCount += body == BodyId::Top ? 0 : 1;
-        for (const OpId id : graph.body(body).ops) {
-            if (graph.op(id).isSynthetic())
-                continue;
-            ++counts[graph.op(id).type->index];
-            summary.bodyOpCount += body == BodyId::Top ? 0 : 1;
-        }
+    for (const BodyId body : graph.bodies())
+        summary.bodyCount += body != BodyId::Top && isCounted[body] ? 1 : 0;
+    for (const OpId id : graph.ops()) {
+        const Op& op = graph.op(id);
+        if (op.isSynthetic() || !isCounted[op.body])
+            continue;
+        ++counts[op.type->index];
+        summary.bodyOpCount += op.body == BodyId::Top ? 0 : 1;
     }
     FlatMap<std::string, std::size_t> byName;
     for (const OpType* type : graph.opTypes()) {
@@ -121,18 +139,17 @@ bool holdsParameters(const Shapes& shapes, const Op& op)
 ParameterCount countGraphParameters(const Shapes& shapes)
 {
     const Graph& graph = shapes.graph();
+    const IdVector<BodyId, bool> isCounted = firstCopies(graph);
     ParameterCount variables;
     ParameterCount weights;
-    for (const BodyId body : distinctBodies(graph)) {
-        for (const OpId id : graph.body(body).ops) {
-            const Op& op = graph.op(id);
-            if (isStoredWeight(op)) {
-                weights.add(op.constant()->elementCount());
-            } else if (holdsParameters(shapes, op)) {
-                const Facts& variable = shapes.variableBehind(op.outputs[0]);
-                const auto dims = variable.type == DataType::Resource ? std::nullopt : variable.shape.toIntegers();
-                variables.add(dims ? Constant{.dims = *dims}.elementCount() : std::nullopt);
-            }
+    for (const OpId id : graph.ops()) {
+        const Op& op = graph.op(id);
+        if (isStoredWeight(op) && isCounted[op.body]) {
+            weights.add(op.constant()->elementCount());
+        } else if (holdsParameters(shapes, op)) {
+            const Facts& variable = shapes.variableBehind(op.outputs[0]);
+            const auto dims = variable.type == DataType::Resource ? std::nullopt : variable.shape.toIntegers();
+            variables.add(dims ? Constant{.dims = *dims}.elementCount() : std::nullopt);
         }
     }
     return variables.tensors + variables.unsized > 0 ? variables : weights;

@@ -53,9 +53,14 @@ void addV1Entries(std::string_view header, Checkpoint& checkpoint)
 void mergeRepeatedKeys(std::vector<CheckpointEntry>& entries)
 {
     std::ranges::stable_sort(entries, {}, &CheckpointEntry::key);
-    for (std::size_t at = 1; at < entries.size(); ++at)
-        entries[at - 1].isPartitioned |= entries[at - 1].key == entries[at].key;
-    entries.erase(std::ranges::unique(entries, {}, &CheckpointEntry::key).begin(), entries.end());
+    std::vector<CheckpointEntry> merged;
+    for (CheckpointEntry& entry : entries) {
+        if (!merged.empty() && merged.back().key == entry.key)
+            merged.back().isPartitioned = true;
+        else
+            merged.push_back(std::move(entry));
+    }
+    entries = std::move(merged);
 }
 
 void readV1(const ReadRequest& request, std::string_view header, Checkpoint& checkpoint, ModelFile& model)

@@ -45,10 +45,15 @@ bool looksLikeOpDef(std::string_view bytes)
     return hasEarlyField(bytes, OpDef::Name, isReadableName);
 }
 
+bool looksLikeOpList(std::string_view bytes)
+{
+    return hasEarlyField(bytes, OpList::Op, looksLikeOpDef);
+}
+
 bool looksLikeMetaInfo(std::string_view bytes)
 {
-    return hasEarlyField(bytes, MetaInfo::StrippedOps,
-                         [](std::string_view list) { return hasEarlyField(list, OpList::Op, looksLikeOpDef); });
+    return hasEarlyField(bytes, MetaInfo::StrippedOps, looksLikeOpList) ||
+           hasEarlyField(bytes, MetaInfo::TensorFlowVersion, isReadableName);
 }
 
 bool looksLikeMetaGraph(std::string_view bytes)
