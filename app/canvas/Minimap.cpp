@@ -87,8 +87,8 @@ void Minimap::drawScene()
             continue;
         const QRectF spot = atLeast(transform.mapRect(scene.boxes[box].rect), 3);
         std::optional<Mark> mark = gravestMark(marks, m_canvas->side());
-        mark = mark ? mark : gravestMark(marks, opposite(m_canvas->side()));
-        if (std::exchange(last, spot.center().toPoint()) != spot.center().toPoint() && mark)
+        mark = mark ? mark : gravestMark(marks, opposite(m_canvas->side())).value_or(Mark::Dimension);
+        if (std::exchange(last, spot.center().toPoint()) != spot.center().toPoint())
             painter.fillRect(spot, m_theme->colourOf(*mark));
     }
 }

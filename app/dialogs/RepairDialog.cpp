@@ -1,13 +1,14 @@
 #include "app/dialogs/RepairDialog.h"
 
-#include "app/canvas/Tooltip.h"
 #include "app/dialogs/Forms.h"
 #include "app/panels/Inspector.h"
+#include "app/panels/RowDelegate.h"
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
 #include <QDir>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -17,7 +18,7 @@ namespace twinscope {
 
 class RepairDialog::Renames : public QAbstractTableModel {
 public:
-    enum Column { From, To, Why, ColumnCount };
+    enum Column { Tick, From, To, Why, ColumnCount };
 
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -36,34 +37,28 @@ public:
     int columnCount(const QModelIndex& /*parent*/) const override { return ColumnCount; }
     QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override
     {
-        return role == Qt::DisplayRole ? QStringList{tr("Old name"), tr("New name"), tr("Why")}.value(section)
+        return role == Qt::DisplayRole ? QStringList{"", tr("Old name"), tr("New name"), tr("Why")}.value(section)
                                        : QVariant();
     }
     Qt::ItemFlags flags(const QModelIndex& index) const override
     {
         return QAbstractTableModel::flags(index)
-            .setFlag(Qt::ItemIsUserCheckable, index.column() == From)
+            .setFlag(Qt::ItemIsUserCheckable, index.column() == Tick)
             .setFlag(Qt::ItemIsEditable, index.column() == To);
     }
 
     QVariant data(const QModelIndex& index, int role) const override
     {
         const Rename& rename = m_plan.renames[index.row()];
-        const auto text = [&] {
-            return index.column() == Why ? rename.why : toQString(index.column() == From ? rename.from : rename.to);
-        };
-        switch (role) {
-        case Qt::CheckStateRole:
-            return index.column() == From ? QVariant(rename.isChosen ? Qt::Checked : Qt::Unchecked) : QVariant();
-        case Qt::EditRole:
-            return text();
-        case Qt::DisplayRole:
-            return text().isEmpty() && index.column() == From ? tr("(no name)") : displayText(text());
-        case Qt::ToolTipRole:
-            return plainTooltip({text()});
-        default:
-            return {};
-        }
+        if (index.column() == Tick)
+            return role == Qt::CheckStateRole ? QVariant(rename.isChosen ? Qt::Checked : Qt::Unchecked) : QVariant();
+        if (role == Qt::EditRole)
+            return toQString(rename.to);
+        return rowData(role, [&] {
+            if (index.column() == From)
+                return Row{.text = rename.from.empty() ? tr("(no name)") : nameAgainst(rename.from, rename.to)};
+            return Row{.text = index.column() == To ? nameAgainst(rename.to, rename.from) : rename.why};
+        });
     }
 
     bool setData(const QModelIndex& index, const QVariant& value, int role) override
@@ -94,9 +89,15 @@ RepairDialog::RepairDialog(DocumentPtr document, Remedy remedy, Side side, QWidg
 {
     setWindowTitle(remedyText(remedy).chopped(1));
     setObjectName("repair");
-    resize(980, 500);
+    resize(1150, 500);
     m_table->setModel(m_renames);
     dressTable(*m_table, tr("Renames"));
+    for (const int column : {Renames::From, Renames::To, Renames::Why})
+        m_table->setItemDelegateForColumn(column, new RowDelegate(this));
+    for (const auto& [column, width] : {std::pair(Renames::Tick, 28), std::pair(Renames::Why, 230)}) {
+        m_table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Interactive);
+        m_table->setColumnWidth(column, width);
+    }
     m_output->setAccessibleName(tr("Output"));
     if (m_output->text().startsWith(':')) // Nothing can be written beside a built-in example.
         m_output->setText(QDir::home().filePath(QFileInfo(m_output->text()).fileName()));

@@ -55,7 +55,7 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
         painter->fillRect(option.rect, option.palette.highlight());
     painter->setRenderHint(QPainter::Antialiasing);
     const double middle = QRectF(option.rect).center().y();
-    double left = option.rect.left() + (option.rect.left() == 0 ? 12 : 2);
+    double left = option.rect.left() + (option.rect.left() == 0 ? 12 : 4);
     double right = option.rect.right() - rowPadding;
     if (row.sign) {
         const QRectF disc = badgeRect({left + 16, middle}, signOf(*row.sign));

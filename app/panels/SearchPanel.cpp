@@ -62,8 +62,9 @@ void SearchPanel::showMatches(const Result<std::vector<OpRef>>& found)
     const auto word = [this](std::size_t row) {
         const OpRef op = m_matches[row];
         const Document& document = *m_explorer.document();
+        const std::string_view type = document.op(op).type->shownName();
         return Row{.text = qualifiedName(document.graph(op.side), op.op),
-                   .remark = displayText(document.op(op).type->shownName())};
+                   .remark = document.op(op).label.starts_with(type) ? QString() : displayText(type)};
     };
     m_list->setRows(m_matches.size(), word,
                     found ? tr("Try part of a name, type:Conv, padding=same, 3x3 or /a regular expression/.")

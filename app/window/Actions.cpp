@@ -381,8 +381,9 @@ void Actions::addHelpMenu()
 
 void Actions::addToolBar()
 {
-    QToolBar* bar = m_parts.window.addToolBar(tr("Toolbar"));
+    auto* bar = new QToolBar(tr("Toolbar"));
     bar->setObjectName("main");
+    m_parts.window.addToolBar(bar);
     bar->setMovable(false);
     bar->toggleViewAction()->setVisible(false);
     bar->setToolButtonStyle(Qt::ToolButtonTextOnly);

@@ -99,6 +99,7 @@ void Explorer::rebuild(DocumentPtr document, bool isSplit, bool keepsView)
     };
     m_job.start(work, [this, keepsView](Rebuilt rebuilt) {
         const bool keepsGeometry = keepsView && rebuilt.board.isSplit() == m_board.isSplit();
+        const bool gainsCheckpoint = keepsView && rebuilt.board.document->checkpoint && !m_board.document->checkpoint;
         m_board = std::move(rebuilt.board);
         m_focus = m_wantedFocus;
         m_isRebuilding = false;
@@ -108,6 +109,8 @@ void Explorer::rebuild(DocumentPtr document, bool isSplit, bool keepsView)
         m_historyAt = std::ssize(m_history) - 1;
         emit boardChanged({keepsGeometry ? Arrival::Kind::Stay : Arrival::Kind::Overview}, true);
         emit selectionChanged();
+        if (const OpRef first = openingOp(*m_board.document); gainsCheckpoint && first.isValid())
+            goTo(selectionOf(first));
     });
 }
 

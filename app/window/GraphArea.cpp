@@ -233,18 +233,24 @@ void GraphArea::bringIntoView(Side side, int box)
     if (box < 0)
         return;
     Camera& camera = cameraOf(side);
-    const QRectF rect =
-        canvas(side).scene()->boxes[box].rect.adjusted(-viewMargin, -viewMargin, viewMargin, viewMargin);
+    const std::vector<SceneBox>& boxes = canvas(side).scene()->boxes;
     const bool isReadable = camera.zoom() >= smallestWholeZoom;
-    const QRectF view = canvas(side).view();
-    if (isReadable && view.contains(rect))
-        return;
     const double zoom = isReadable ? camera.zoom() : Camera::readableZoom;
     const QSizeF size = QSizeF(canvas(side).size()) / zoom;
-    const bool fitsAcross = isReadable && rect.left() >= view.left() && rect.right() <= view.right();
-    camera.glideTo({fitsAcross ? camera.centre().x() : centreOn(rect.left(), rect.right(), size.width()),
-                    centreOn(rect.top(), rect.bottom(), size.height())},
-                   zoom);
+    // Across, it takes in the outermost scope around the box that fits.
+    int outer = box;
+    while (boxes[outer].parent >= 0 && boxes[boxes[outer].parent].rect.width() <= size.width())
+        outer = boxes[outer].parent;
+    const QRectF rect(QPointF(boxes[outer].rect.left(), boxes[box].rect.top() - viewMargin),
+                      QPointF(boxes[outer].rect.right(), boxes[box].rect.bottom() + viewMargin));
+    const QRectF view = canvas(side).view();
+    const bool showsAcross = isReadable && rect.left() >= view.left() && rect.right() <= view.right();
+    const bool showsDown = isReadable && rect.top() >= view.top() && rect.bottom() <= view.bottom();
+    if (!showsAcross || !showsDown) {
+        camera.glideTo({showsAcross ? camera.centre().x() : centreOn(rect.left(), rect.right(), size.width()),
+                        showsDown ? camera.centre().y() : centreOn(rect.top(), rect.bottom(), size.height())},
+                       zoom);
+    }
 }
 
 int GraphArea::selectedBox(Side side) const

@@ -226,7 +226,7 @@ std::vector<Badge> badgesOf(const MarkCounts& marks, std::span<const Side> sides
     for (const auto& [mark, count] : {std::pair(Mark::Problem, problems), std::pair(Mark::Renamed, marks.renamed),
                                       std::pair(Mark::Changed, marks.changed), std::pair(Mark::OneSided, only)}) {
         if (count > 0)
-            badges.push_back({mark, signOf(mark) + groupedNumber(count)});
+            badges.push_back({mark, signOf(mark) + (mark == Mark::Problem ? " " : "") + groupedNumber(count)});
     }
     return badges;
 }

@@ -9,6 +9,7 @@ MarkCounts& MarkCounts::operator+=(const MarkCounts& more)
 {
     renamed += more.renamed;
     changed += more.changed;
+    hasWarning = hasWarning || more.hasWarning;
     for (const Side side : bothSides) {
         only[side] += more.only[side];
         problems[side] += more.problems[side];
@@ -121,6 +122,12 @@ void Outline::count()
                 marks.renamed = marks.changed = 0;
             node.marks += marks;
             ++node.opCounts[side];
+        }
+    }
+    for (const Finding& finding : m_document->findings) {
+        for (const OpRef op : finding.severity == Severity::Note ? std::span<const OpRef>() : finding.ops) {
+            if (shows(op.side))
+                m_nodes[nodeOf(op)].marks.hasWarning = true;
         }
     }
     for (std::size_t index = m_nodes.size(); index-- > 1;) {

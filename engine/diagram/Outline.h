@@ -21,9 +21,10 @@ struct MarkCounts {
     std::uint32_t changed = 0;
     BySide<std::uint32_t> only;
     BySide<std::uint32_t> problems;
+    bool hasWarning = false; // Some other finding concerns it, which has no badge.
 
     bool differs() const { return renamed + changed + only.left + only.right > 0; }
-    bool any() const { return differs() || problems.left + problems.right > 0; }
+    bool any() const { return differs() || problems.left + problems.right > 0 || hasWarning; }
     MarkCounts& operator+=(const MarkCounts& more);
 };
 

@@ -11,6 +11,8 @@ std::uint64_t hashOfOp(const Document& document, OpRef ref)
 {
     const Op& op = document.op(ref);
     std::uint64_t hash = hashMix(op.type->index, op.inputs.size());
+    for (const TensorId input : op.inputs)
+        hash = hashMix(hash, input == TensorId::None ? 0 : document.shapes(ref.side).hash(input));
     for (const TensorId output : op.outputs)
         hash = hashMix(hash, document.shapes(ref.side).hash(output));
     return hash;

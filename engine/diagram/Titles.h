@@ -17,7 +17,7 @@ std::string fullName(const Outline& outline, NodeId node, Side side);
 // "moments/Squeeze → Squeeze_1": the scopes that both names start with are said once. Equal names are said once too.
 Phrase renameText(std::string_view left, std::string_view right);
 
-// Cuts the middle out, because the end of a name is what differs.
+// Cuts the middle out, because the end of a name is what differs. A part that is picked out stays whole if it can.
 Phrase shortened(const Phrase& phrase, qsizetype maxLength);
 
 } // namespace twinscope

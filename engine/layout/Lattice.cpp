@@ -241,8 +241,8 @@ void Lattice::stack(std::span<const Piece> pieces, std::vector<double>& rightEdg
     }
 }
 
-// Graphviz knew the ends of links only to the nearest slot. This removes the kinks that are left, where there is room,
-// and makes sure that no two cells overlap.
+// Graphviz knew the ends of links only to the nearest slot, and spreads a chain's sideways step over all of it. This
+// removes those kinks where there is room, and makes sure that no two cells overlap.
 void Lattice::straighten()
 {
     std::vector<int> order(m_cells.size());
@@ -253,6 +253,10 @@ void Lattice::straighten()
         for (const Link& link : m_links)
             add(link.lower, link);
     });
+
+    std::vector<int> fanOuts(m_cells.size(), 0);
+    for (const Link& link : m_links)
+        ++fanOuts[link.upper];
 
     for (std::size_t at = 0; at < order.size(); ++at) {
         Cell& cell = m_cells[order[at]];
@@ -267,7 +271,10 @@ void Lattice::straighten()
             if (std::abs(misalignment(link)) < std::abs(nudge))
                 nudge = misalignment(link);
         }
-        if (std::abs(nudge) <= maxNudge && cell.centre + nudge <= limitBy(at + 1, 1))
+        const std::span<const Link> above = linksInto[order[at]];
+        const bool continuesChain = above.size() == 1 && fanOuts[above.front().upper] == 1 && fanOuts[order[at]] <= 1;
+        const bool hasRoom = cell.centre + nudge >= limitBy(at - 1, -1) && cell.centre + nudge <= limitBy(at + 1, 1);
+        if (hasRoom && (continuesChain || std::abs(nudge) <= maxNudge))
             cell.centre += nudge;
         cell.centre = std::max(cell.centre, limitBy(at - 1, -1));
     }

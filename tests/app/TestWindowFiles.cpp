@@ -159,7 +159,7 @@ private slots:
 
         QAbstractItemModel* renames = driver.named<QTableView>("Renames")->model();
         QTRY_VERIFY(renames->rowCount() > 0);
-        QCOMPARE(renames->index(0, 1).data().toString(), "moments/Squeeze_1/ExponentialMovingAverage");
+        QCOMPARE(renames->index(0, 2).data().toString(), "moments/Squeeze_1/ExponentialMovingAverage");
         driver.named<QLineEdit>("Output")->setText(driver.scratchPath("fixed.ckpt"));
         QPushButton* write = driver.window().findChild<QDialog*>("repair")->findChild<QPushButton*>("write");
         QTRY_VERIFY(write->isEnabled());
@@ -176,11 +176,11 @@ private slots:
         QAbstractItemModel* renames = driver.named<QTableView>("Renames")->model();
         QTRY_VERIFY(renames->rowCount() > 0);
         const int aside =
-            renames->match(renames->index(0, 0), Qt::DisplayRole, "moments/Squeeze", 1, Qt::MatchExactly).at(0).row();
+            renames->match(renames->index(0, 1), Qt::DisplayRole, "moments/Squeeze", 1, Qt::MatchExactly).at(0).row();
         renames->setData(renames->index(aside, 0), Qt::Unchecked, Qt::CheckStateRole);
         QTRY_VERIFY(driver.named<QLabel>("Problem")->text().contains("moments/Squeeze"));
         renames->setData(renames->index(aside, 0), Qt::Checked, Qt::CheckStateRole);
-        renames->setData(renames->index(aside, 1), "moments/batch_size");
+        renames->setData(renames->index(aside, 2), "moments/batch_size");
 
         const QString output = writeFile(driver.scratchPath("stable.pbtxt"), "precious");
         driver.named<QLineEdit>("Output")->setText(output);

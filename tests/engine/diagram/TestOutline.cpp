@@ -148,6 +148,11 @@ private slots:
     void longNamesLoseTheirMiddle()
     {
         QCOMPARE(shortened("encoder/layer/attention/Squeeze_1", 20).text(), "encoder/…n/Squeeze_1");
+        QCOMPARE(shortened(nameAgainst("moments/Squeeze_1/ExponentialMovingAverage",
+                                       "moments/Squeeze/ExponentialMovingAverage"),
+                           22)
+                     .text(),
+                 "mome…ueeze_1/Exp…erage");
     }
 };
 
