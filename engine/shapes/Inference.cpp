@@ -12,7 +12,7 @@ constexpr int maxPasses = 3;
 constexpr int maxLoopRounds = 12;
 // Nested loops multiply their rounds. Once inference has run this many ops for each op of the graph, loops give up.
 constexpr std::size_t maxRunsPerOp = 24;
-constexpr std::size_t spareRuns = 200'000;
+constexpr std::size_t spareRuns = 20'000;
 
 bool awaitsAttributes(const Op& op)
 {
@@ -150,6 +150,8 @@ void Inference::runOp(OpId id, Reach around)
     ++m_opsRun;
     RuleContext op(*this, id, reachBefore(m_graph.op(id), around));
     op.m_bodyReach = around;
+    op.m_readsUnknown = std::ranges::any_of(
+        op.node().inputs, [&](TensorId input) { return factsOf(input) && m_records[input].cause != SymbolId::None; });
     applyRule(op);
     runOtherBodies(op);
     for (std::size_t output = 0; output < op.outputCount(); ++output)

@@ -47,23 +47,30 @@ std::vector<SymbolId> originsIn(const Shapes& shapes, TensorId tensor)
     return shape.hasRank() ? originsIn(shapes, shape.dims()) : std::vector{shapes.unknownBecauseOf(tensor)};
 }
 
-// The tensors from which a size can come to this one: across calls as well as along edges.
-std::vector<TensorId> sourcesOf(const Graph& graph, TensorId tensor)
+// The results of its op's bodies that become this tensor.
+std::vector<TensorId> resultsBehind(const Graph& graph, TensorId tensor)
 {
-    const OpId producer = graph.producer(tensor);
-    const Op& op = graph.op(producer);
-    std::vector<TensorId> sources;
-    for (const BodyId id : graph.bodiesOf(producer))
-        sources.insert(sources.end(), graph.body(id).results.begin(), graph.body(id).results.end());
-    const Body& body = graph.body(op.body);
-    if (op.type->name == syntheticType::parameter && body.call != OpId::None) {
-        const auto position = std::ranges::find(body.parameters, tensor) - body.parameters.begin();
-        if (position < std::ssize(body.arguments) && body.arguments[position] != TensorId::None)
-            return {body.arguments[position]};
-        return {graph.op(body.call).inputs.begin(), graph.op(body.call).inputs.end()};
+    std::vector<TensorId> results;
+    for (const BodyId id : graph.bodiesOf(graph.producer(tensor))) {
+        const Body& body = graph.body(id);
+        for (std::size_t at = 0; at < body.results.size(); ++at) {
+            if (body.resultOutputs[at] == tensor)
+                results.push_back(body.results[at]);
+        }
     }
-    sources.insert(sources.end(), op.inputs.begin(), op.inputs.end());
-    return sources;
+    return results;
+}
+
+// Its op's inputs. For a parameter, its argument or else the inputs of the call.
+std::span<const TensorId> inputsBehind(const Graph& graph, TensorId tensor)
+{
+    const Op& op = graph.op(graph.producer(tensor));
+    const Body& body = graph.body(op.body);
+    if (op.type->name != syntheticType::parameter || body.call == OpId::None)
+        return op.inputs;
+    const auto position = std::ranges::lower_bound(body.parameters, tensor) - body.parameters.begin();
+    const bool hasArgument = position < std::ssize(body.arguments) && body.arguments[position] != TensorId::None;
+    return hasArgument ? body.arguments.subspan(position, 1) : graph.op(body.call).inputs;
 }
 
 class StoryTeller {
@@ -111,12 +118,17 @@ private:
         std::vector<TensorId> queue = {end};
         FlatMap<OpId, bool> searched;
         for (std::size_t at = 0; at < queue.size() && !next.contains(birth); ++at) {
-            if (!searched.tryEmplace(m_graph.producer(queue[at])).second)
-                continue;
-            for (const TensorId source : sourcesOf(m_graph, queue[at])) {
-                if (source != TensorId::None && carries(source, symbol) && next.tryEmplace(source, queue[at]).second)
-                    queue.push_back(source);
-            }
+            const TensorId tensor = queue[at];
+            const auto follow = [&](std::span<const TensorId> sources) {
+                const std::size_t before = queue.size();
+                for (const TensorId source : sources) {
+                    if (source != TensorId::None && carries(source, symbol) && next.tryEmplace(source, tensor).second)
+                        queue.push_back(source);
+                }
+                return queue.size() > before;
+            };
+            if (!follow(resultsBehind(m_graph, tensor)) && searched.tryEmplace(m_graph.producer(tensor)).second)
+                follow(inputsBehind(m_graph, tensor));
         }
         std::vector<TensorId> path;
         for (TensorId tensor = birth; next.contains(tensor); tensor = *next.find(tensor))

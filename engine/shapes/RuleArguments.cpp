@@ -17,8 +17,7 @@ const Facts& RuleContext::input(std::size_t index)
 {
     static const Facts nothing;
     if (!hasInput(index)) {
-        fail(index < inputCount() + 2 * limits::rank ? say("input %1 is missing", index)
-                                                     : Phrase("it has too few inputs"));
+        fail(say("input %1 is missing", index));
         return nothing;
     }
     const Facts* facts = factsOf(m_op.inputs[index]);

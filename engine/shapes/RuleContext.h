@@ -154,6 +154,7 @@ private:
     std::optional<SymbolId> m_inheritedCause; // Looked up when an output first needs it.
     int m_dataDependentCount = 0;
     bool m_hasFailed = false;
+    bool m_readsUnknown = false; // An input has an unknown rank, or holds sizes that were read from one.
     std::vector<Output> m_outputs;
     std::vector<BodyId> m_bodiesRun;
     std::optional<Problem> m_problem;

@@ -96,6 +96,8 @@ ShapeSource Inference::applyStored(RuleContext& op, TensorId tensor, Facts& fact
     const bool isSource = op.node().inputs.empty() && op.node().type->name != syntheticType::parameter;
     if (said.type != DataType::Unknown)
         facts.type = said.type;
+    if (facts.type == DataType::Resource && op.node().family == OpFamily::Input && !said.shape.hasRank())
+        facts.shape = filledIn(std::move(facts.shape), Shape::scalar()); // Only variables' handles are passed in.
     if (op.m_problem || !said.shape.hasRank() || (op.m_reach.distrustsStoredShapes && !isSource))
         return ShapeSource::Inferred;
     if (said.holding != Holding::Unknown) {
@@ -283,8 +285,7 @@ SymbolId Inference::causeFor(RuleContext& op, TensorId tensor, const Facts& fact
     // Sizes that were read from a tensor of unknown rank are unknown for that reason, and not because of the data.
     const bool lacksSizes = isInteger(facts.type) && facts.shape.rank() <= 1 &&
                             (facts.values.empty() || !std::ranges::all_of(facts.values, &Number::isKnown));
-    const auto hasCause = [&](TensorId id) { return factsOf(id) && m_records[id].cause != SymbolId::None; };
-    return lacksSizes && std::ranges::any_of(op.node().inputs, hasCause) ? inheritedCause(op) : SymbolId::None;
+    return lacksSizes && op.m_readsUnknown ? inheritedCause(op) : SymbolId::None;
 }
 
 const Facts* Inference::intern(Facts facts)

@@ -17,6 +17,7 @@ std::int64_t positiveRemainder(std::int64_t a, std::int64_t positive)
 }
 
 // p // k is also -((k-1-p) // k). The form whose first deciding coefficient is nearer above a multiple of k is ours.
+// Halves decide nothing, so both h//2 and (h+1)//2 stay: writing either as h minus the other would be hard to read.
 bool prefersMirror(const Terms& terms, std::int64_t divisor)
 {
     for (const Term& term : terms) {
@@ -24,7 +25,7 @@ bool prefersMirror(const Terms& terms, std::int64_t divisor)
         if (above != 0 && above != divisor - above)
             return above > divisor - above;
     }
-    return false;
+    return terms.front().coefficient < 0;
 }
 
 // (u // j + rest) // k is (u + j*rest) // (j*k).

@@ -49,7 +49,11 @@ void shapeOfEach(RuleContext& op)
 template <int Value>
 Facts filledLike(RuleContext& op)
 {
-    return op.input(0).holding == Holding::Any ? op.input(0) : fill(op.shape(0), Value, op.type(0));
+    const Facts& input = op.input(0);
+    if (input.type != DataType::Variant || input.holding != Holding::Any)
+        return fill(input.shape, Value, input.type);
+    return Facts::holdingAny(input.items.empty() ? std::nullopt : std::optional(input.anyItem().withoutValues()),
+                             input.length);
 }
 
 Facts reshapeRule(RuleContext& op)

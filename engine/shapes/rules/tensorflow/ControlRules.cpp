@@ -1,6 +1,7 @@
 // TensorFlow's calls, branches and loops: those with functions as bodies, and TensorFlow 1's, which are made of edges.
 #include "engine/graph/TopologicalOrder.h"
 #include "engine/shapes/rules/common/ControlFlow.h"
+#include "engine/shapes/rules/common/Sizes.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
 
 namespace twinscope::tfrules {
@@ -15,8 +16,7 @@ std::optional<std::int64_t> scalarCondition(RuleContext& op, std::size_t input)
 
 void ifRule(RuleContext& op)
 {
-    const std::optional<std::int64_t> condition = scalarCondition(op, 0);
-    branch(op, 2, condition ? std::optional<std::size_t>(*condition != 0 ? 0 : 1) : std::nullopt);
+    branchOn(op, op.shape(0).hasRank(0) ? onlyValue(cast(op.input(0), DataType::Bool)).toDim() : Dim());
 }
 
 // An index that is out of range takes the last branch.

@@ -104,7 +104,13 @@ Facts gatherFromVariable(RuleContext& op)
 {
     const std::int64_t batchAxes = op.intAttr("batch_dims", 0);
     const std::int64_t axis = batchAxes < 0 ? batchAxes + op.shape(1).rank() : batchAxes;
-    return gather(op, op.input(0).item(0), op.input(1), axis, batchAxes);
+    Facts variable = op.input(0).item(0);
+    // A handle that is fed says nothing of its variable, but the rank of the stored result tells the variable's.
+    const StoredType* stored = op.outputCount() > 0 ? op.graph().tensor(op.node().outputs[0]).stored : nullptr;
+    const std::int64_t rowRank = stored ? std::ssize(stored->shape.dims) - op.shape(1).rank() : -1;
+    if (!variable.shape.hasRank() && axis == 0 && rowRank >= 0 && stored->shape.hasRank)
+        variable.shape = Shape::ofRank(rowRank + 1);
+    return gather(op, variable, op.input(1), axis, batchAxes);
 }
 
 Shape whereRule(RuleContext& op)
@@ -156,8 +162,8 @@ Facts stitch(RuleContext& op)
     Dim length = 0;
     for (std::size_t at = 0; at < half; ++at) {
         row = op.unify(row, rowsUnder(op.shape(half + at), op.shape(at)));
-        for (const Dim index : op.dims(at).value_or(Dims{byData}))
-            length = index.isInteger() ? maxOf(length, index + 1) : byData;
+        for (const Dim index : op.dims(at).value_or(Dims(1)))
+            length = index.isInteger() ? maxOf(length, index + 1) : Dim();
     }
     Facts merged(Shape{length} + row, op.type(half));
     merged.values.resize(row.hasRank(0) ? trackedCount(merged.shape).value_or(0) : 0);

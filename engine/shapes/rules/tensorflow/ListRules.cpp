@@ -15,8 +15,8 @@ Shape elementShapeIn(RuleContext& op, std::size_t input)
     return shape;
 }
 
-// The list once an item of this shape has been put into it.
-Facts withItem(const Facts& list, const Shape& item, Dim length)
+// The list once this item has been put into it. Where items may be left unset, only its shape counts.
+Facts withItem(const Facts& list, const Facts& item, Dim length)
 {
     if (list.holding != Holding::Any)
         return Facts::holdingAny(Facts(), length, list.type);
@@ -36,10 +36,10 @@ Shape listItem(RuleContext& op, std::size_t shapeInput)
 }
 
 // A shape that is not known in full is left to the first item that is put in.
-Facts newList(RuleContext& op, Dim length)
+Facts reserveList(RuleContext& op)
 {
     const Shape declared = elementShapeIn(op, 0);
-    return Facts::holdingAny(declared.toIntegers() ? std::optional<Facts>(declared) : std::nullopt, length);
+    return Facts::holdingAny(declared.toIntegers() ? std::optional<Facts>(declared) : std::nullopt, op.scalar(1));
 }
 
 // One more than the highest of the indices in this input.
@@ -64,10 +64,21 @@ Facts resized(Facts list, Dim length)
     return list;
 }
 
+// The items that it adds read as zeros.
+Facts resizeList(RuleContext& op)
+{
+    Facts list = resized(op.input(0), op.scalar(1));
+    for (Facts& item : list.items)
+        item = item.withoutValues();
+    return list;
+}
+
 void popBack(RuleContext& op)
 {
     op.setOutput(0, resized(op.input(0), op.input(0).length - 1));
-    op.setOutput(1, Facts(listItem(op, 1)));
+    Facts last = op.input(0).anyItem();
+    last.shape = listItem(op, 1);
+    op.setOutput(1, std::move(last));
 }
 
 Facts stackList(RuleContext& op)
@@ -163,18 +174,18 @@ Facts popStack(RuleContext& op)
 }
 
 constexpr RuleRow listRows[] = {
-    {"EmptyTensorList", [](RuleContext& op) { return newList(op, 0); }},
-    {"TensorListReserve", [](RuleContext& op) { return newList(op, op.scalar(1)); }},
+    {"EmptyTensorList", [](RuleContext&) { return Facts::holdingAny(std::nullopt, 0); }},
+    {"TensorListReserve", reserveList},
     {"TensorListFromTensor", [](RuleContext& op) { return Facts::holdingAny(op.shape(0).from(1), op.shape(0)[0]); }},
     {"TensorListScatter TensorListScatterV2", scatterIntoNewList},
     {"TensorListSplit", [](RuleContext& op) { return Facts::holdingAny(op.shape(0).with(0, byData), op.shape(2)[0]); }},
     {"TensorListSetItem", setItem},
-    {"TensorListPushBack", [](RuleContext& op) { return withItem(op.input(0), op.shape(1), op.input(0).length + 1); }},
+    {"TensorListPushBack", [](RuleContext& op) { return withItem(op.input(0), op.input(1), op.input(0).length + 1); }},
     {"TensorListScatterIntoExistingList",
      [](RuleContext& op) {
          return withItem(op.input(0), op.shape(1).from(1), maxOf(op.input(0).length, extentOfIndices(op, 2)));
      }},
-    {"TensorListResize", [](RuleContext& op) { return resized(op.input(0), op.scalar(1)); }},
+    {"TensorListResize", resizeList},
     {"TensorListPopBack", popBack},
     {"TensorListGetItem", [](RuleContext& op) { return Facts(listItem(op, 2)); }},
     {"TensorListGather", [](RuleContext& op) { return Facts(Shape{op.shape(1)[0]} + listItem(op, 2)); }},

@@ -30,6 +30,8 @@ Facts addN(RuleContext& op)
     Facts sum = op.input(0);
     for (const Facts* list : op.inputs(1))
         sum = either(sum, *list);
+    for (Facts& item : sum.items)
+        item = item.withoutValues();
     return sum;
 }
 

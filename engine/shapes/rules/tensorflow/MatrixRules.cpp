@@ -7,7 +7,7 @@ namespace {
 
 Shape plainMatMul(RuleContext& op)
 {
-    const Shape a = op.shapeOfRank(0, 2);
+    const Shape a = demandRank(op, 0, 2);
     return matmul(op, a, op.shapeOfRank(1, 2), op.flag("transpose_a"), op.flag("transpose_b"));
 }
 

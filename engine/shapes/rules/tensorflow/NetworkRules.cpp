@@ -22,7 +22,7 @@ public:
     WindowedInput(RuleContext& op, std::int64_t rank, const Shape& strides)
         : m_op(op)
         , m_isPacked(op.textAttr("data_format") == "NCHW_VECT_C")
-        , m_input(m_isPacked ? Shape::unknown() : op.shapeOfRank(0, rank))
+        , m_input(m_isPacked ? Shape::unknown() : demandRank(op, 0, rank))
         , m_windows(m_input.rank())
     {
         const std::string_view padding = op.textAttr("padding");

@@ -20,6 +20,14 @@ void tfrules::setOutputsLike(RuleContext& op, std::initializer_list<int> inputs)
     }
 }
 
+Shape tfrules::demandRank(RuleContext& op, std::size_t index, std::int64_t rank)
+{
+    if (op.hasInput(index) && !op.shape(index).hasRank() && op.reach().isCertain() &&
+        op.graph().op(op.graph().producer(op.node().inputs[index])).family == OpFamily::Input)
+        op.giveShape(op.node().inputs[index], Shape::ofRank(rank));
+    return op.shapeOfRank(index, rank);
+}
+
 DataType tfrules::indexType(const RuleContext& op, std::string_view attribute)
 {
     return op.hasAttr(attribute) ? op.typeAttr(attribute) : DataType::Int32;

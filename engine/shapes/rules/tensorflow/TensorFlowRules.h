@@ -49,6 +49,8 @@ void withRange(RuleContext& op)
     op.setAllOutputs(Shape::scalar(), 1);
 }
 
+// Like RuleContext::shapeOfRank, and an input of the graph that states no rank takes this one.
+Shape demandRank(RuleContext& op, std::size_t index, std::int64_t rank);
 // The type in this attribute, which is int32 if it is left out.
 DataType indexType(const RuleContext& op, std::string_view attribute);
 // The items of a list attribute of any kind.
