@@ -86,6 +86,11 @@ private:
         return m_writer.write(planStableNames(graphs, comparison.alignment()), files.back(), {&files.front()});
     }
 
+    QString graphFlags() const
+    {
+        return m_loader.graphChoices().isEmpty() ? QString() : " --graph " + m_loader.graphChoices().join(" --graph ");
+    }
+
     void adviseOn(const Findings& findings, Console& console) const
     {
         const auto calledFor = [&](Remedy remedy) {
@@ -98,7 +103,7 @@ private:
                     command("restore " + m_paths.right + " CKPT --trained-with " + m_paths.left + " --write OUT")));
         else if (calledFor(Remedy::StableNames))
             console.line(say("To give both the same names: %1",
-                             command("diff " + m_paths.left + ' ' + m_paths.right + " --write OUT")));
+                             command("diff " + m_paths.left + ' ' + m_paths.right + graphFlags() + " --write OUT")));
     }
 
     ModelLoader m_loader;

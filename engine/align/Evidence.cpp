@@ -15,6 +15,7 @@ constexpr int firstNeighbour = 6;
 constexpr int furtherNeighbour = 3;
 constexpr int allInputs = 2; // What an op computes follows from its inputs, not from its consumers.
 constexpr int conflict = -6;
+constexpr int otherScope = -4;
 constexpr int otherStream = -6;
 constexpr int weightValues = 8;
 constexpr int look = 5;
@@ -95,6 +96,16 @@ int scoreOf(const Traits& left, const Traits& right)
            worth(&Traits::folder, points::hint);
 }
 
+int scoreOfScopes(const Matching& matching, OpPair pair)
+{
+    if (matching.shareScope(pair))
+        return points::trait;
+    const bool isTaken = std::ranges::any_of(bothSides, [&](Side side) {
+        return matching.twinScope(side, matching.op(side, pair[side]).scope) != ScopeId::None;
+    });
+    return isTaken && matching.trustsNames() ? points::otherScope : 0;
+}
+
 bool areAlike(const Evidence& evidence)
 {
     return evidence.sameLook && evidence.sameWidth && evidence.sameLayer &&
@@ -123,11 +134,12 @@ bool isLikelyArgument(const Evidence& evidence)
 {
     if (evidence.below.shared > 0)
         return true;
-    if (!evidence.sameLook || evidence.above.conflicts + evidence.below.conflicts > 0)
+    if (!evidence.sameLook || evidence.above.conflicts > 0)
         return false;
     if (evidence.sameName && !evidence.isValue)
         return true;
-    return !evidence.namesClash && evidence.below.sight >= 2 && evidence.above.open == 0;
+    return !evidence.namesClash && evidence.below.conflicts == 0 && evidence.below.sight >= 2 &&
+           evidence.above.open == 0;
 }
 
 // A restore or an update is for one variable or op. While that is unmatched, others of its kind would fit as well.
@@ -150,7 +162,8 @@ bool isLikely(const Evidence& evidence)
     if (above.shared + below.shared == 0) {
         // Tools rename the weights that they fold or quantize.
         const bool isSameWeight = evidence.streams.left == Stream::Weight && evidence.sameWidth && below.sight > 0;
-        return evidence.sameLook && (!evidence.namesClash || isSameWeight) && above.conflicts + below.conflicts == 0 &&
+        return evidence.sameLook && !evidence.feedOtherLayers && (!evidence.namesClash || isSameWeight) &&
+               above.conflicts + below.conflicts == 0 &&
                (evidence.namesAgree || evidence.sameWidth || above.sight + below.sight > 0);
     }
     const int farSight = above.shared > 0 ? below.sight : above.sight;
@@ -173,6 +186,9 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
                       .sameWidth = left.width == right.width,
                       .sameLayer = left.layer == right.layer,
                       .otherValues = left.values != 0 && right.values != 0 && left.values != right.values,
+                      .feedOtherLayers = candidate.reason == MatchReason::Name &&
+                                         matching.stream(Side::Left, pair.left) == Stream::Weight &&
+                                         left.below[0] != 0 && right.below[0] != 0 && left.below[0] != right.below[0],
                       .namesAgree = matching.namesAgree(pair),
                       .isValue = holdsValue(matching.op(Side::Left, pair.left)),
                       .sameName = left.name != 0 && left.name == right.name};
@@ -181,7 +197,7 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
     if (candidate.reason == MatchReason::SameConsumers)
         evidence.below.shared = std::max(evidence.below.shared, 1);
     evidence.score = candidate.bonus + scoreOf(evidence.above) + scoreOf(evidence.below) + scoreOf(left, right) +
-                     (matching.shareScope(pair) ? points::trait : 0) +
+                     scoreOfScopes(matching, pair) +
                      (evidence.above.shared > 0 && evidence.above.open == 0 ? points::allInputs : 0) +
                      (evidence.streams.left != evidence.streams.right ? points::otherStream : 0);
     return evidence;

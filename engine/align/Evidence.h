@@ -29,7 +29,8 @@ struct Evidence {
     bool sameLook = false;
     bool sameWidth = false;
     bool sameLayer = false;
-    bool otherValues = false; // Of their weights.
+    bool otherValues = false;     // Of their weights.
+    bool feedOtherLayers = false; // Both are weights, found by name alone, and their layers differ.
     bool namesAgree = false;
     bool namesClash = false; // They disagree where names otherwise agree.
     bool isValue = false;    // A constant or a variable.

@@ -133,7 +133,9 @@ void seedFingerprints(Spreader& spreader)
     const Matching& matching = spreader.matching();
     for (const std::size_t level : {sightRadii.size() - 1, std::size_t{1}}) {
         const auto fingerprint = [&](Side side, OpId id) {
-            return matching.stream(side, id) == Stream::Data ? fingerprintOf(matching.traits(side, id), level) : noKey;
+            const Traits& traits = matching.traits(side, id);
+            return matching.stream(side, id) == Stream::Data && !traits.followsLayer ? fingerprintOf(traits, level)
+                                                                                     : noKey;
         };
         for (const OpPair pair : uniquePairs(matching, fingerprint))
             spreader.offer({pair, MatchReason::Fingerprint});

@@ -18,9 +18,9 @@ constexpr std::size_t longestBridge = 32;     // In ops.
 constexpr int sameNameBonus = 2;
 constexpr int rivalsPenalty = -3;
 constexpr int tiePenalty = -12;
-constexpr int upkeepPenalty = -12;
-constexpr int mergedArgumentPenalty = -30;
-constexpr int looseArgumentPenalty = -45;
+constexpr int upkeepPenalty = -28;
+constexpr int mergedArgumentPenalty = -45;
+constexpr int looseArgumentPenalty = -60;
 constexpr int skippedLayerPenalty = -3;
 
 // Ever finer ways to split a large group.
@@ -82,6 +82,17 @@ int delayOf(const Evidence& evidence)
         return looseArgumentPenalty;
     // An optimizer merges equal arguments into one, which keeps the name of one of them.
     return evidence.below.open > 0 && !evidence.sameName ? mergedArgumentPenalty : 0;
+}
+
+// The unmatched constant that the op hands on after quantizing and dequantizing it, or None.
+OpId quantizedConstant(const Matching& matching, Side side, OpId op)
+{
+    OpId source = op;
+    for (int step = 0; step < 2 && matching.op(side, source).family == OpFamily::Quantization; ++step) {
+        const std::span<const Link> producers = matching.flow(side).producers(source);
+        source = producers.empty() ? source : producers.front().op;
+    }
+    return source != op && matching.op(side, source).constant() && matching.isFree(side, source) ? source : OpId::None;
 }
 
 // The highest of some scores, and whether it stands alone.
@@ -186,6 +197,10 @@ void Spreader::offerNeighbours(OpPair pair, Direction direction)
             const std::uint64_t key = hashMix(role, m_matching.traits(side, link.op).kind);
             if (members.empty() || members.back().op != link.op || members.back().key != key) // As in x * x.
                 members.push_back({link.op, key});
+            if (const OpId source =
+                    direction == Direction::Up ? quantizedConstant(m_matching, side, link.op) : OpId::None;
+                source != OpId::None)
+                members.push_back({source, hashMix(role, m_matching.traits(side, source).kind)});
         }
         if (members.empty())
             return;

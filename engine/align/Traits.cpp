@@ -97,9 +97,10 @@ public:
             const Op& op = m_graph.op(id);
             const OpId source = startsLayer(op) ? OpId::None : onlyDataProducer(id);
             heads[id] = source == OpId::None || heads[source] == OpId::None ? id : heads[source];
+            m_traits[id].followsLayer = heads[id] != id && startsLayer(m_graph.op(heads[id]));
             if (heads[id] == id)
                 contents[id] = shortMix(m_traits[id].look, m_traits[id].width);
-            else if (startsLayer(m_graph.op(heads[id])) &&
+            else if (m_traits[id].followsLayer &&
                      (op.family == OpFamily::Activation || op.family == OpFamily::Normalization))
                 contents[heads[id]] += m_traits[id].kind;
         }

@@ -20,6 +20,7 @@ struct Traits {
     // The layer that it belongs to, with that layer's normalization and activation. It keeps a match from sliding:
     // without it, an inserted conv-bias-relu could as well be bias-relu-conv.
     std::uint32_t layer = 0;
+    bool followsLayer = false; // It is in a layer, and not the op that starts it.
     Sight above{};
     Sight below{};
 

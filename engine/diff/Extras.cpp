@@ -71,6 +71,8 @@ public:
         for (const OpId id : order)
             decideFromProducers(id);
         std::for_each(order.rbegin(), order.rend(), [this](OpId id) { decideFromConsumers(id); });
+        for (const OpId id : order)
+            adoptIfUnused(id);
     }
 
     const IdVector<OpId, Purpose>& purposes() const { return m_purposes; }
@@ -148,7 +150,9 @@ private:
             return readsSaver(id) ? Purpose::Saver : Purpose::Updates;
         if (readsSaver(id))
             return Purpose::Saver;
-        return inherited >= Purpose::Gradients && inherited != Purpose::None ? inherited : Purpose::Gradients;
+        return inherited >= Purpose::Gradients && inherited != Purpose::None ? inherited
+               : op(id).inputs.empty()                                       ? Purpose::Updates
+                                                                             : Purpose::Gradients;
     }
 
     bool readsSaver(OpId id) const
@@ -179,6 +183,17 @@ private:
             m_purposes[id] = served;
         } else {
             m_purposes[id] = stream == Stream::Weight ? Purpose::Weights : Purpose::Arguments;
+        }
+    }
+
+    // The read of an optimizer's slot that nothing uses belongs with that slot.
+    void adoptIfUnused(OpId id)
+    {
+        if (!isOneSided(id) || m_purposes[id] < Purpose::Weights || !m_flow.consumers(id).empty())
+            return;
+        for (const Link& link : m_flow.producers(id)) {
+            if (m_purposes[link.op] != Purpose::Model)
+                m_purposes[id] = std::min(m_purposes[id], m_purposes[link.op]);
         }
     }
 

@@ -40,6 +40,10 @@ public:
     {
         const BySide<OpRef> twins = m_pair.twins(left);
         const NameEdit edit = nameEditOf(m_pair.framework(), {&m_pair.op(twins.left), &m_pair.op(twins.right)});
+        // One exporter named its ops by place and the other by count, so the names have nothing to do with each other.
+        if (hasGlobalCounter(Side::Left) != hasGlobalCounter(Side::Right) &&
+            edit.parts.left.size() != edit.parts.right.size())
+            return {CauseKind::Rename};
         const BySide<std::string_view> lastParts = {edit.parts.left.back(), edit.parts.right.back()};
         const std::optional<NameCause> lastCounter = counterCause(left, lastParts, true);
         if (lastCounter && lastCounter->culprit.isValid())

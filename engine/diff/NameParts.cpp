@@ -46,7 +46,13 @@ std::optional<Renumbering> renumberingOf(Framework framework, BySide<std::string
     // MXNet's counters need no separator, so its rule also finds the numbers that users and containers give.
     BySide<CountedName> split = {splitCounter(Framework::MxNet, parts.left),
                                  splitCounter(Framework::MxNet, parts.right)};
-    while (split.left.counter && split.left.counter == split.right.counter) { // conv2d_3_1 and conv2d_4_1
+    // A name may have been counted twice, by Keras and then by TensorFlow: conv2d_3_1 and conv2d_4_1, or conv2d_95_1
+    // and conv2d_1_2.
+    const auto differsFurtherLeft = [&] {
+        return split.left.counter && split.right.counter && !areSame(split.left.stem, split.right.stem) &&
+               !areSame(parts.left, split.right.stem) && !areSame(parts.right, split.left.stem);
+    };
+    while ((split.left.counter && split.left.counter == split.right.counter) || differsFurtherLeft()) {
         for (const Side side : bothSides) {
             parts[side] = split[side].stem;
             split[side] = splitCounter(Framework::MxNet, parts[side]);

@@ -43,6 +43,15 @@ Phrase bothTypes(const AlignedPair& pair, OpId left)
     return wordBoth(pair, [&](Side side) { return Phrase(opOn(pair, left, side).type->shownName()); });
 }
 
+Phrase wordManyTypes(const AlignedPair& pair, OpId first, std::size_t count)
+{
+    for (const Side side : bothSides) {
+        if (opOn(pair, first, side).constant() && opOn(pair, first, opposite(side)).family == OpFamily::Variable)
+            return say("%1 are frozen into constants in %2", countOf(count, "variable"), pair.fileName(side));
+    }
+    return say("%1 are %2", countOf(count, "op"), bothTypes(pair, first));
+}
+
 Phrase bothValues(const AlignedPair& pair, OpId left, std::string_view name)
 {
     return wordBoth(pair, [&](Side side) {
@@ -130,10 +139,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
                         hashText(opOn(pair, left, Side::Right).type->name));
      },
      [](const AlignedPair& pair, OpId left) { return say("%1 is %2", leftLink(pair, left), bothTypes(pair, left)); },
-     [](const AlignedPair& pair, OpId first, std::size_t count) {
-         return say("%1 are %2", countOf(count, "op"), bothTypes(pair, first));
-     },
-     false},
+     wordManyTypes, false},
     {"changed-attributes",
      [](const Analysis& analysis, OpId left) {
          return analysis.changes.flags[left].attributes && !isConstantPair(analysis, left);

@@ -13,9 +13,9 @@ constexpr std::size_t mostSizesWorded = 3;
 const char* wordsFor(Purpose purpose)
 {
     constexpr std::array<const char*, indexOf(Purpose::None)> words = {
-        "model",          "size arithmetic",    "dropout or noise",      "quantization",
-        "input pipeline", "loss and gradients", "variable updates",      "summaries",
-        "saver",          "initializers",       "weights of shared ops", "constant arguments"};
+        "model",          "size arithmetic",    "dropout or noise", "quantization",
+        "input pipeline", "loss and gradients", "variable updates", "summaries",
+        "saver",          "initializers",       "weights",          "constants and sizes"};
     return words.at(indexOf(purpose));
 }
 
@@ -204,8 +204,10 @@ private:
             finding.headline = say("Only %1 is quantized, with %2", m_file, typesOf(m_pair.graph(m_side), ops));
             return finding;
         }
-        finding.headline = say("Only %1 has %2 for %3: %4", m_file, countOf(ops.size(), "op"), wordsFor(extra.purpose),
-                               typesOf(m_pair.graph(m_side), ops));
+        finding.headline = extra.purpose == Purpose::Weights
+                               ? say("Only %1 has %2 holding or reading weights", m_file, countOf(ops.size(), "op"))
+                               : say("Only %1 has %2 for constants and sizes: %3", m_file, countOf(ops.size(), "op"),
+                                     typesOf(m_pair.graph(m_side), ops));
         setItems(finding, ops, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
         return finding;
     }

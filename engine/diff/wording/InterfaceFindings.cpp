@@ -17,7 +17,8 @@ std::vector<BySide<OpRef>> findNamesakes(const AlignedPair& pair)
         for (const OpId id : pair.graph(side).top().ops) {
             const OpRef twin = pair.alignment().twinRef({side, id});
             const std::string_view name = pair.op({side, id}).name;
-            if (!name.empty() && (!twin.isValid() || pair.op(twin).name != name))
+            const bool isMadeUp = pair.op({side, id}).isSynthetic() && !pair.isInput({side, id});
+            if (!name.empty() && !isMadeUp && (!twin.isValid() || pair.op(twin).name != name))
                 displaced[side].push_back(id);
         }
     }
@@ -99,11 +100,13 @@ void draftMisleadingNames(const Analysis& analysis, Drafts& drafts)
     std::ranges::stable_partition(others, [&](OpRef op) { return pair.stream(op) == Stream::Data; });
     for (const bool areVariables : {true, false}) {
         std::vector<OpRef>& ops = areVariables ? variables : others;
-        if (!ops.empty())
-            drafts.push_back({areVariables ? Harm::SilentRestore : Harm::MisleadingNames, std::move(ops),
-                              [&pair, areVariables](auto listed, std::size_t itemLimit) {
-                                  return wordMisleadingNames(pair, listed, itemLimit, areVariables);
-                              }});
+        if (ops.empty())
+            continue;
+        const Harm ofOps = pair.stream(ops.front()) == Stream::Data ? Harm::MisleadingNames : Harm::Minor;
+        drafts.push_back({areVariables ? Harm::SilentRestore : ofOps, std::move(ops),
+                          [&pair, areVariables](auto listed, std::size_t itemLimit) {
+                              return wordMisleadingNames(pair, listed, itemLimit, areVariables);
+                          }});
     }
 }
 

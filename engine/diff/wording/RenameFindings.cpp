@@ -77,10 +77,11 @@ public:
         const OpId lead = ops.front().op;
         const NameCause& cause = m_causes[lead];
         Finding finding{.kind = nameOf(cause.kind), .mark = Mark::Renamed, .headline = headlineOf(lead, ops.size())};
-        if (cause.kind == CauseKind::Counter && !cause.culprit.isValid() && !hasGlobalCounter(m_analysis, cause))
-            finding.steps = {driftOf(ops)};
-        else if (cause.kind != CauseKind::Scope && cause.kind != CauseKind::Rename)
-            finding.steps = explainRoot(lead);
+        const bool isCounted = cause.kind == CauseKind::Counter || cause.kind == CauseKind::Collision;
+        if (isCounted && reachOf(m_pair, lead) != Reach::MadeUpValue) {
+            const bool hasCause = cause.culprit.isValid() || hasGlobalCounter(m_analysis, cause);
+            finding.steps = hasCause ? explainRoot(lead) : std::vector{driftOf(ops)};
+        }
         addConsequences(finding, ops, itemLimit);
         return finding;
     }
@@ -110,8 +111,7 @@ private:
         if (cause.kind == CauseKind::Scope)
             return scopeChange(lead);
         if (reachOf(m_pair, lead) == Reach::MadeUpValue)
-            return say("%1 other names",
-                       countOf(count, "stored value or parameter has", "stored values or parameters have"));
+            return say("%1 other names", countOf(count, "weight or parameter has", "weights or parameters have"));
         if (cause.kind == CauseKind::Collision)
             return say("%1: another %2 took the name", sameOp(lead), m_pair.op(cause.culprit).type->shownName());
         if (cause.kind == CauseKind::Counter)
@@ -120,7 +120,8 @@ private:
             if (m_pair.op(m_pair.twins(lead)[side]).name.empty() && count > 1)
                 return say("%1 leaves ops unnamed", m_pair.fileName(side));
         }
-        return count == 1 ? sameOp(lead) : say("%1 are renamed, with no rule behind it", countOf(count, "op"));
+        return count == 1 ? sameOp(lead)
+                          : say("%1 have new names that no counter or scope explains", countOf(count, "op"));
     }
 
     Phrase scopeChange(OpId left) const

@@ -19,8 +19,12 @@ Phrase typesOf(const Graph& graph, std::span<const OpId> ops)
     for (const OpId id : ops)
         ++counts[graph.op(id).family == OpFamily::Input ? "input" : graph.op(id).type->shownName()];
     std::vector<Phrase> types;
-    for (const auto& [type, count] : counts)
-        types.push_back(count == 1 ? Phrase(type) : say("%1 %2", count, type));
+    for (const auto& [type, count] : counts) {
+        if (type == "input")
+            types.emplace_back(count == 1 ? "an input" : countOf(count, "input"));
+        else
+            types.push_back(count == 1 ? Phrase(type) : say("%1 %2", count, type));
+    }
     return listOf(types, 6);
 }
 

@@ -86,6 +86,10 @@ private slots:
                  "d1 = DequantizeLinear(q1); r = Exp(d1); q2 = QuantizeLinear(r); d2 = DequantizeLinear(q2); s = "
                  "Exp(d2)",
             "a>p b>r c>s");
+        row("a constant behind its quantization", Framework::Onnx,
+            in + "k = Constant value=float32<>{2}; y = Mul(x, k)",
+            in + "c = Constant value=float32<>{2}; q = QuantizeLinear(c); d = DequantizeLinear(q); y = Mul(x, d)",
+            "k>c");
         const auto product = [](const QString& name, const QString& input, const QString& values) {
             return QStringLiteral("w%1 = @Initializer value=float32<2,2>{%3}; m%1 = MatMul(%2, w%1);")
                 .arg(name, input, values);
@@ -152,7 +156,7 @@ private slots:
         };
         QCOMPARE(reasonOf("x"), "boundary");
         QCOMPARE(reasonOf("a"), "role");
-        QCOMPARE(reasonOf("y"), "across-gap");
+        QCOMPARE(reasonOf("y"), "boundary");
     }
 
     void givesNothingAfterAStop()

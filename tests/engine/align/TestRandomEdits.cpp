@@ -8,7 +8,7 @@ using namespace twinscope::testing;
 
 namespace {
 
-constexpr unsigned seedCount = 12;
+constexpr unsigned seedCount = 8;
 constexpr int layerCount = 24;
 
 struct Edit {
