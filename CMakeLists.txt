@@ -13,7 +13,7 @@ include(CTest)
 include(GNUInstallDirs)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 if(TWINSCOPE_WITH_WINDOW)
-    find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets)
 endif()
 
 # Adds the C++ files under the given folders to a target. A unity build compiles each folder as one unit, which parses

@@ -168,8 +168,8 @@ void ScenePainter::paintEdges()
         return;
     }
     // One-sided edges go first, so that a stretch which they share with others looks shared.
-    std::ranges::stable_partition(edges,
-                                  [this](int edge) { return edgeColour(m_scene->edges[edge]) != m_state.theme->edge; });
+    std::stable_partition(edges.begin(), edges.end(),
+                          [this](int edge) { return edgeColour(m_scene->edges[edge]) != m_state.theme->edge; });
     for (const int edge : edges)
         paintEdge(m_scene->edges[edge], edgeColour(m_scene->edges[edge]), 1);
     for (const int edge : edges) {

@@ -1,6 +1,7 @@
 #include "app/canvas/Typeface.h"
 
 #include <QFontMetricsF>
+#include <QPaintEngine>
 #include <QPainter>
 
 #include <mutex>
@@ -80,7 +81,8 @@ double drawPhrase(QPainter& painter, QPointF start, const Phrase& phrase, TextRo
                   const Theme& theme)
 {
     const QFont& font = fontFor(role);
-    if (painter.font() != font)
+    auto* sink = dynamic_cast<TextSink*>(painter.paintEngine());
+    if (!sink && painter.font() != font)
         painter.setFont(font);
     QPointF at(start.x(), start.y() + font.pixelSize() * capitalsCentre);
     const std::vector<Span>& spans = phrase.spans();
@@ -93,7 +95,7 @@ double drawPhrase(QPainter& painter, QPointF start, const Phrase& phrase, TextRo
             run += span->text;
         const double width = textWidth(run, role);
         painter.setPen(runColour);
-        painter.drawText(at, run);
+        sink ? sink->writeText(painter.transform().map(at), run, font, runColour) : painter.drawText(at, run);
         if (style == SpanStyle::Changed)
             painter.drawLine(at + QPointF(0, 2.5), at + QPointF(width, 2.5));
         at.rx() += width;

@@ -97,7 +97,6 @@ void Legend::paint(QPainter& painter, double top) const
     if (m_entries.empty())
         return;
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.fillRect(QRectF(0, top, m_width, m_height), m_theme.canvas);
     painter.fillRect(QRectF(0, top, m_width, 1), m_theme.rule);
     for (const Entry& entry : m_entries) {
         const QPointF start = entry.position + QPointF(0, top);

@@ -74,8 +74,6 @@ void Picture::paint(QPainter& painter) const
     for (std::size_t at = 0; at < panes.size(); ++at) {
         const QRectF area = areaOf(panes[at]);
         painter.save();
-        // SVG ignores clipping, so what hangs over a cropped pane is painted over by whatever comes next.
-        painter.fillRect(QRectF(rects[at].topLeft(), QPointF(panesSize.width(), panesSize.height())), theme->canvas);
         if (!panes[at].crop.isNull())
             painter.setClipRect(rects[at]);
         painter.translate(rects[at].topLeft() - area.topLeft() +

@@ -1,5 +1,6 @@
 #include "app/export/PictureFile.h"
 
+#include "app/export/SvgDevice.h"
 #include "engine/diagram/DotText.h"
 
 #include <QBuffer>
@@ -7,7 +8,6 @@
 #include <QPainter>
 #include <QPdfWriter>
 #include <QSaveFile>
-#include <QSvgGenerator>
 
 namespace twinscope {
 namespace {
@@ -42,16 +42,9 @@ void paintOn(QPaintDevice& device, const Picture& picture, double scale)
 
 Result<Encoded> encodeSvg(const Picture& picture)
 {
-    QBuffer buffer;
-    QSvgGenerator svg;
-    svg.setOutputDevice(&buffer);
-    svg.setTitle("Twinscope");
-    svg.setDescription("A diagram of a neural-network graph");
-    svg.setResolution(96); // Fixed, so that the file does not depend on the screen.
-    svg.setSize(picture.size().toSize());
-    svg.setViewBox(QRectF({}, picture.size()));
+    SvgDevice svg(picture.size());
     paintOn(svg, picture, 1);
-    return Encoded{buffer.data()};
+    return Encoded{svg.bytes()};
 }
 
 Result<Encoded> encodePdf(const Picture& picture)

@@ -69,7 +69,9 @@ void addValueLines(BoxText& text, const Outline& outline, OpRef ref)
             values.push_back(value);
     }
     if (values.size() > maxValueLines) { // Those with something to say must not be the ones that are cut.
-        std::ranges::stable_partition(values, [&](OpId value) { return outline.marksOf({ref.side, value}).any(); });
+        std::stable_partition(values.begin(), values.end(), [&](OpId value) {
+            return outline.marksOf({ref.side, value}).any();
+        });
     }
     const std::size_t shown = values.size() > maxValueLines ? maxValueLines - 1 : values.size();
     for (const OpId value : std::span(values).first(shown))
