@@ -47,6 +47,6 @@ by structure, explains why names differ, and checks a graph against a
 checkpoint. It has a window and a command line, and needs no framework.")
 # dpkg-shlibdeps finds the linked libraries. Qt loads the rest while the program runs.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-inter")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6, fonts-inter")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qt6-wayland, shared-mime-info, hicolor-icon-theme")
 include(CPack)

@@ -2,6 +2,8 @@
 
 #include "engine/base/Hash.h"
 
+#include <algorithm>
+
 namespace twinscope {
 namespace {
 

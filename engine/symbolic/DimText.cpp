@@ -91,11 +91,11 @@ private:
     std::string sum(Terms terms) const
     {
         std::reverse(terms.begin(), terms.end());
-        std::ranges::stable_partition(terms, [](const Term& term) { return !term.factors.empty(); });
-        std::ranges::stable_partition(terms,
-                                      [](const Term& term) { return term.coefficient > 0 && !term.factors.empty(); });
+        std::stable_partition(terms.begin(), terms.end(), [](const Term& term) { return !term.factors.empty(); });
+        std::stable_partition(terms.begin(), terms.end(),
+                              [](const Term& term) { return term.coefficient > 0 && !term.factors.empty(); });
         if (terms.front().coefficient < 0)
-            std::ranges::stable_partition(terms, [](const Term& term) { return term.coefficient > 0; });
+            std::stable_partition(terms.begin(), terms.end(), [](const Term& term) { return term.coefficient > 0; });
         std::string text;
         for (const Term& term : terms) {
             const bool isNegative = term.coefficient < 0;

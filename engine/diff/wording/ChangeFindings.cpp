@@ -5,6 +5,8 @@
 #include "engine/graph/AttributeText.h"
 #include "engine/shapes/Shapes.h"
 
+#include <QHash>
+
 #include <algorithm>
 
 namespace twinscope {

@@ -251,7 +251,7 @@ void draftExtras(const Analysis& analysis, Drafts& drafts)
         std::vector<OpRef>& ops = isSurrounding(extra.purpose) ? surroundings[extra.side] : own;
         for (const OpId id : extra.ops)
             ops.push_back({extra.side, id});
-        std::ranges::stable_partition(own, [&](OpRef op) {
+        std::stable_partition(own.begin(), own.end(), [&](OpRef op) {
             return analysis.pair.op(op).family != OpFamily::Constant && analysis.pair.stream(op) != Stream::Weight;
         });
         if (!own.empty())

@@ -97,7 +97,7 @@ void draftMisleadingNames(const Analysis& analysis, Drafts& drafts)
     std::vector<OpRef> others;
     for (const BySide<OpRef>& ops : findNamesakes(pair))
         (isSavedVariable(pair, ops.left) && isSavedVariable(pair, ops.right) ? variables : others).push_back(ops.right);
-    std::ranges::stable_partition(others, [&](OpRef op) { return pair.stream(op) == Stream::Data; });
+    std::stable_partition(others.begin(), others.end(), [&](OpRef op) { return pair.stream(op) == Stream::Data; });
     for (const bool areVariables : {true, false}) {
         std::vector<OpRef>& ops = areVariables ? variables : others;
         if (ops.empty())
