@@ -47,6 +47,7 @@ public:
     Symbol parseSymbol(const QJsonObject& json, std::size_t depth)
     {
         checkLimit(depth, limits::nesting, "levels of subgraphs");
+        checkLimit(m_subgraphCount += depth > 0 ? 1 : 0, limits::graphsInFile, "subgraphs");
         if (!json["nodes"_L1].isArray())
             throw ReadError{"it is JSON, but has no list of nodes as an MXNet symbol does",
                             "Give the -symbol.json file that MXNet saved."};
@@ -153,6 +154,7 @@ private:
     std::stop_token m_stop;
     FlatMap<QString, KnownType> m_types;
     FlatMap<Spelling, const Attribute*, SpellingHash> m_attributes;
+    std::size_t m_subgraphCount = 0;
     std::size_t m_nodeCount = 0;
     std::size_t m_edgeCount = 0;
     std::size_t m_attributeCount = 0;

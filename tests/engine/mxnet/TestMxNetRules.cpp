@@ -219,6 +219,8 @@ private slots:
             {"broadcast_greater [2] [2]", "float32"},
             {"_npi_greater [2] [2]", "bool"},
             {"argmax axis=0 [2]", "float32"},
+            {"_npi_mean float16[2]", "float16"},
+            {"_npi_mean int32[2]", "unknown"},
             {"_npi_argmax [2]", "int64"},
             {"Cast dtype=float16 [2]", "float16"},
             {"Embedding input_dim=9 output_dim=2 int32[3] float16[9,2]", "float16"},

@@ -230,6 +230,10 @@ private slots:
                                        << "an input of node 0 is not of the form [node, output]";
         QTest::newRow("too many outputs")
             << symbolJson("s = SliceChannel(x) num_outputs=4000000000") << "more than 1,000,000 outputs";
+        QTest::newRow("too many subgraphs")
+            << R"({"nodes":[{"op":"_CachedOp","subgraphs":[)" +
+                   QByteArray(R"({"nodes":[]},)").repeated(limits::graphsInFile) + R"({"nodes":[]}]}]})"
+            << "more than 100,000 subgraphs";
         QTest::newRow("too deep") << nestedSymbol(limits::nesting + 1) << "more than 100 levels of subgraphs";
     }
 

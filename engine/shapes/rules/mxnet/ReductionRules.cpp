@@ -40,7 +40,8 @@ void numpyReduction(RuleContext& op)
     const bool keepsAxes = op.flag("keepdims");
     const Facts reduced = op.hasAttr("axis") ? reduce(op, op.input(0), op.requiredInts("axis"), keepsAxes)
                                              : reduceAll(op, op.input(0), keepsAxes);
-    op.setAllOutputs(reduced.shape);
+    for (std::size_t output = 0; output < op.outputCount(); ++output) // Integers and booleans may be widened.
+        op.setOutput(output, Facts(reduced.shape, isFloat(reduced.type) ? reduced.type : DataType::Unknown));
 }
 
 // The axes of `a` that are not summed over, then those of `b`.
@@ -107,8 +108,8 @@ constexpr RuleRow reductionTable[] = {
     {"argmax_channel", [](RuleContext& op) { return classicReduction(op, {1}); }},
     {"moments",
      [](RuleContext& op) { op.setAllOutputs(classicReduction(op, op.intsAttr("axes").value_or(Integers()))); }},
-    {"_np_sum _npi_sum _np_prod _npi_prod _np_max _npi_max _np_min _npi_min _npi_mean _npi_std _npi_var _npi_average",
-     numpyReduction, "dtype|$0"},
+    {"_np_sum _npi_sum _np_prod _npi_prod _npi_mean _npi_std _npi_var _npi_average", numpyReduction, "dtype"},
+    {"_np_max _npi_max _np_min _npi_min", numpyReduction, "$0"},
     {"_np_all _npi_all _np_any _npi_any", numpyReduction, "bool"},
     {"_npi_argmax _npi_argmin", numpyReduction, "int64"},
 
