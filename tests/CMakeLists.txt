@@ -15,7 +15,9 @@ function(twinscope_test_folder folder)
     twinscope_sources(${target} ${folder})
     set_target_properties(${target} PROPERTIES AUTOMOC ON)
     target_link_libraries(${target} PRIVATE twinscope_test_support ${ARGN})
-    target_compile_options(${target} PRIVATE -O0) # Optimising a test takes far longer than running it.
+    target_compile_options(${target} PRIVATE
+        -O0 # Optimising a test takes far longer than running it.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # GCC takes the sources in a unity file for headers.
     target_precompile_headers(${target} PRIVATE <QTest> <span> <stop_token>)
     file(GLOB_RECURSE suites CONFIGURE_DEPENDS ${folder}/Test*.cpp)
     foreach(suite IN LISTS suites)

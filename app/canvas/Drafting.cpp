@@ -11,13 +11,13 @@ Drafting::Drafting(const QString& workerProgram)
 {
 }
 
-QString plainLayoutNotice(const Scene& scene)
+QString plainLayoutNotice(int plainPieces)
 {
-    if (scene.plainPieces == 0)
+    if (plainPieces == 0)
         return {};
     return QObject::
         tr("Graphviz crashed or took too long on %1 of the picture, which got a plain arrangement. Nothing is missing.")
-            .arg(counted(scene.plainPieces, "part"));
+            .arg(counted(plainPieces, "part"));
 }
 
 } // namespace twinscope

@@ -19,6 +19,6 @@ private:
 };
 
 // Says that parts of a scene were arranged without Graphviz. Empty if none were.
-QString plainLayoutNotice(const Scene& scene);
+QString plainLayoutNotice(int plainPieces);
 
 } // namespace twinscope

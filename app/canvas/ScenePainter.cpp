@@ -36,8 +36,6 @@ void ScenePainter::paint(QPainter& painter, const PaintState& state)
 {
     m_painter = &painter;
     m_state = state;
-    if (m_words.size() > maxRememberedWords)
-        m_words.clear();
     painter.setRenderHint(QPainter::Antialiasing, state.zoom >= titleZoom);
     const std::vector<int> boxes = m_scene->boxIndex.touching(state.area);
     for (const int box : boxes) {
@@ -48,6 +46,8 @@ void ScenePainter::paint(QPainter& painter, const PaintState& state)
     painter.setOpacity(std::pow(progress, 4));
     paintEdges();
     for (const int box : boxes) {
+        if (state.stop.stop_requested())
+            break;
         const NodeId node = m_scene->boxes[box].node;
         painter.setOpacity(progress == 1 || state.transition->starts.contains(node) ? 1 : progress * progress);
         if (!m_scene->boxes[box].isOpen)
@@ -62,6 +62,8 @@ const ScenePainter::Words& ScenePainter::wordsOf(int box)
 {
     if (const auto known = m_words.constFind(box); known != m_words.constEnd())
         return *known;
+    if (m_words.size() > maxRememberedWords)
+        m_words.clear();
     Words words{boxText(*m_scene, box, m_side)};
     for (const Stem& stem : m_scene->boxes[box].stems)
         words.stemLabels.push_back(stemLabel(*m_scene, stem, m_side));
@@ -180,6 +182,8 @@ void ScenePainter::paintEdges()
 
 void ScenePainter::paintEdge(const SceneEdge& edge, const QColor& colour, double width)
 {
+    if (m_state.stop.stop_requested())
+        return;
     QPen pen = thinPen(colour, m_state.zoom, edge.isControl(m_side) ? Qt::DashLine : Qt::SolidLine);
     if (width > 1)
         pen.setWidthF(width);

@@ -26,6 +26,7 @@ struct PaintState {
     int hovered = -1;
     const Spotlight* spotlight = nullptr;
     const Transition* transition = nullptr;
+    std::stop_token stop;
 };
 
 class ScenePainter {

@@ -141,6 +141,7 @@ void ExportDialog::write()
         Picture picture = pictureOf(subject, stop);
         picture.theme = theme;
         picture.hasLegend = hasLegend;
+        picture.stop = stop;
         return stop.stop_requested() ? QString() : writePicture(picture, path);
     };
     m_job.start(work, [this](const Result<QString>& note) {

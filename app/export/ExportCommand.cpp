@@ -83,8 +83,11 @@ private:
                     foldsToDepth(*sheet.outline, sheet.view.top, m_depth == "all" ? allLevels : m_depth.toInt());
             sheet.view.showsControlEdges = !m_noControlEdges;
         }
-        if (hasScope)
+        if (hasScope) {
+            std::erase_if(board.sheets,
+                          [this](const Sheet& sheet) { return !m_scope.isEmpty() && sheet.view.top == NodeId::Root; });
             return Done();
+        }
         return Error{QString("There is no scope called \"%1\" with more than one box in it.").arg(m_scope),
                      similarScopes(*board.sheets.front().outline, m_scope.toStdString())};
     }
@@ -115,7 +118,7 @@ private:
         board->draw(drafting.tools());
         QStringList notes = board->document->warnings;
         for (const Sheet& sheet : board->sheets)
-            notes << plainLayoutNotice(*sheet.scene);
+            notes << plainLayoutNotice(sheet.scene->plainPieces);
         Picture picture = Picture::of(*board);
         picture.theme = m_theme == "dark" ? &Theme::dark() : &Theme::light();
         picture.hasLegend = !m_noLegend;

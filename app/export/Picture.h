@@ -18,6 +18,7 @@ struct Picture {
     std::vector<PicturePane> panes;
     const Theme* theme = &Theme::light();
     bool hasLegend = true;
+    std::stop_token stop; // Ends painting early.
 
     // Every side of every sheet, whole.
     static Picture of(const Board& board);

@@ -79,7 +79,10 @@ Result<Encoded> encodeDot(const Picture& picture)
         panes.push_back({pane.scene, pane.side});
     const Theme& theme = *picture.theme;
     return Encoded{dotText(panes, {theme.canvas.name(), theme.text.name(), theme.edge.name(), theme.box.name(),
-                                   theme.group.name(), [&](Mark mark) { return theme.colourOf(mark).name(); }})};
+                                   theme.group.name(), [&](Mark mark) { return theme.colourOf(mark).name(); }}),
+                   picture.panes.front().crop.isNull()
+                       ? QString()
+                       : QObject::tr("DOT holds no positions, so this is the whole picture.")};
 }
 
 using Encoder = Result<Encoded> (*)(const Picture&);
@@ -130,6 +133,8 @@ Result<QString> writePicture(const Picture& picture, const QString& path)
     const Result<Encoded> encoded = encoderFor(path)(picture);
     if (!encoded)
         return encoded.error();
+    if (picture.stop.stop_requested())
+        return Error{QObject::tr("Cancelled.")};
     if (file.write(encoded->bytes) < 0 || !file.commit())
         return failure();
     return encoded->note;

@@ -18,7 +18,7 @@ struct Raster {
 // Twice the size where that stays small, for dense screens and print. Too large a picture is an error.
 Result<Raster> rasterOf(const Picture& picture);
 
-// Leaves a whole file or none. Returns a note for the user, which may be empty.
+// Leaves a whole file or none, and after a stop none. Returns a note for the user, which may be empty.
 Result<QString> writePicture(const Picture& picture, const QString& path);
 
 } // namespace twinscope

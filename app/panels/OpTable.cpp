@@ -99,8 +99,12 @@ private:
         Html list;
         for (const OpId target : targets.first(std::min(targets.size(), maxListed)))
             list = list.above(m_report.text(linkTo(from, target)));
-        return targets.size() <= maxListed ? list
-                                           : list.above(m_report.muted(say("and %1 more", targets.size() - maxListed)));
+        std::vector<OpRef> rest;
+        for (const OpId target : targets.subspan(std::min(targets.size(), maxListed)))
+            rest.push_back({from.side, target});
+        return rest.empty()
+                   ? list
+                   : list.above(m_report.text({say("and %1 more", rest.size()).text(), SpanStyle::Plain, rest}));
     }
 
     std::vector<OpId> consumersOf(OpRef op) const

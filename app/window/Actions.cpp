@@ -294,7 +294,12 @@ void Actions::chooseAside(bool byType, bool setAside)
     const Outline& outline = m_parts.explorer.outline(selection.side);
     AsideChoices choices = m_parts.explorer.aside();
     if (byType) {
-        choices.types[std::string(document.op(selection.opRef()).type->name)] = setAside;
+        const std::string_view type = document.op(selection.opRef()).type->name;
+        choices.types[std::string(type)] = setAside;
+        for (const Side side : document.sides())
+            std::erase_if(choices.ops[side], [&](const auto& choice) {
+                return document.op({side, choice.first}).type->name == type;
+            });
     } else {
         for (const Side side : document.sides()) {
             for (const OpId op : document.graph(side).ops()) {

@@ -1,6 +1,7 @@
 #include "app/window/Explorer.h"
 
 #include "engine/diagram/Titles.h"
+#include "engine/graph/OpIds.h"
 
 namespace twinscope {
 namespace {
@@ -24,6 +25,20 @@ NodeId counterpart(const Outline& from, const Selection& selection, const Outlin
     return NodeId::None;
 }
 
+// By name, for a newer version of the file.
+std::map<OpId, bool> carryChoices(const std::map<OpId, bool>& choices, const Graph& from, const Graph& to)
+{
+    std::map<OpId, bool> carried;
+    if (choices.empty())
+        return carried;
+    const OpIds ids(to);
+    for (const auto& [op, setAside] : choices) {
+        if (const OpId same = ids.named(from.op(op).name); same != OpId::None && from.op(op).body == BodyId::Top)
+            carried[same] = setAside;
+    }
+    return carried;
+}
+
 } // namespace
 
 Explorer::Explorer(const QString& workerProgram)
@@ -45,12 +60,12 @@ void Explorer::show(DocumentPtr document, bool keepsView)
         emit selectionChanged();
         return;
     }
-    keepsView = keepsView && hasPicture();
+    keepsView = keepsView && hasPicture() && document->sides().size() == m_board.document->sides().size();
     if (!keepsView)
         m_aside = {};
     for (const Side side : document->sides()) {
         if (keepsView && &document->graph(side) != &m_board.document->graph(side))
-            m_aside.ops[side].clear();
+            m_aside.ops[side] = carryChoices(m_aside.ops[side], m_board.document->graph(side), document->graph(side));
     }
     const bool isSplit = keepsView ? m_board.isSplit() : prefersSplit(*document);
     rebuild(std::move(document), isSplit, keepsView);
@@ -58,12 +73,14 @@ void Explorer::show(DocumentPtr document, bool keepsView)
 
 void Explorer::setSplit(bool isSplit)
 {
-    if (hasPicture() && isSplit != m_board.isSplit())
+    if (acceptsChanges() && isSplit != m_board.isSplit())
         rebuild(m_board.document, isSplit, true);
 }
 
 void Explorer::setAside(AsideChoices choices)
 {
+    if (!acceptsChanges())
+        return;
     m_aside = std::move(choices);
     rebuild(m_board.document, m_board.isSplit(), true);
 }
@@ -72,7 +89,7 @@ void Explorer::rebuild(DocumentPtr document, bool isSplit, bool keepsView)
 {
     struct Rebuilt {
         Board board;
-        NodeId selected = NodeId::None;
+        Selection selected; // Its op is not yet known.
     };
     // A trace is a set of old nodes, but a filter can be applied again.
     m_wantedFocus = keepsView && m_focus.filter != OpFilter::None ? m_focus : Focus();
@@ -91,24 +108,27 @@ void Explorer::rebuild(DocumentPtr document, bool isSplit, bool keepsView)
             }
         }
         if (old.document && !board.sheets.empty())
-            rebuilt.selected =
-                counterpart(*old.sheetOf(selection.side).outline, selection, *board.sheetOf(selection.side).outline);
+            rebuilt.selected = {selection.side, counterpart(*old.sheetOf(selection.side).outline, selection,
+                                                            *board.sheetOf(selection.side).outline)};
         board.filter(filter);
         board.draw(tools(), stop);
         return rebuilt;
     };
     m_job.start(work, [this, keepsView](Rebuilt rebuilt) {
-        const bool keepsGeometry = keepsView && rebuilt.board.isSplit() == m_board.isSplit();
+        const bool keepsGeometry =
+            keepsView && rebuilt.board.isSplit() == m_board.isSplit() && m_focus.text == m_wantedFocus.text;
         const bool gainsCheckpoint = keepsView && rebuilt.board.document->checkpoint && !m_board.document->checkpoint;
         m_board = std::move(rebuilt.board);
         m_focus = m_wantedFocus;
         m_isRebuilding = false;
-        m_selection = keepsView || !hasPicture() ? selectionOf(m_selection.side, rebuilt.selected)
+        m_selection = keepsView || !hasPicture() ? selectionOf(rebuilt.selected.side, rebuilt.selected.node)
                                                  : selectionOf(openingOp(*m_board.document));
         m_history.assign(m_selection.isEmpty() ? 0 : 1, m_selection);
         m_historyAt = std::ssize(m_history) - 1;
         emit boardChanged({keepsGeometry ? Arrival::Kind::Stay : Arrival::Kind::Overview}, true);
         emit selectionChanged();
+        if (hasPicture() && m_board.sheets.front().view.showsControlEdges != m_showsControlEdges)
+            setShowsControlEdges(m_showsControlEdges);
         if (const OpRef first = openingOp(*m_board.document); gainsCheckpoint && first.isValid())
             goTo(selectionOf(first));
     });
@@ -123,10 +143,11 @@ void Explorer::cancel()
 }
 
 // Edits pile up until a picture with all of them is ready, so quick clicks are never lost.
-void Explorer::edit(Edit change, const Arrival& arrival)
+void Explorer::edit(Edit change, const Arrival& arrival, const std::optional<Focus>& focus)
 {
-    if (m_isRebuilding || !hasPicture())
+    if (!acceptsChanges())
         return;
+    m_wantedFocus = focus.value_or(m_wantedFocus);
     m_pending.push_back(std::move(change));
     const auto work = [this, board = m_board, edits = m_pending](const std::stop_token& stop) {
         Board changed = board;
@@ -191,13 +212,12 @@ void Explorer::setFilter(OpFilter filter)
     const std::array texts = {QString(), tr("Showing only differences, and the ops next to them."),
                               tr("Showing only ops with a dimension that is not a number."),
                               tr("Showing only ops with a duplicate name or another problem.")};
-    m_wantedFocus = {filter, texts.at(static_cast<std::size_t>(filter))};
-    edit([filter](Board& board) { board.filter(filter); }, {Arrival::Kind::Overview});
+    edit([filter](Board& board) { board.filter(filter); }, {Arrival::Kind::Overview},
+         Focus{filter, texts.at(static_cast<std::size_t>(filter))});
 }
 
 void Explorer::narrow(const Focus& focus, const std::function<NodeSet(const Outline&, Side)>& keep)
 {
-    m_wantedFocus = focus;
     edit(
         [keep](Board& board) {
             for (Sheet& sheet : board.sheets) {
@@ -207,7 +227,7 @@ void Explorer::narrow(const Focus& focus, const std::function<NodeSet(const Outl
                     openKept(*sheet.outline, sheet.view.kept, sheet.view.open);
             }
         },
-        {Arrival::Kind::Overview});
+        {Arrival::Kind::Overview}, focus);
 }
 
 void Explorer::trace(const Selection& from, Direction direction)
@@ -244,8 +264,8 @@ void Explorer::isolate(const Selection& group)
 {
     if (group.isEmpty() || !outline(group.side).node(group.node).isGroup())
         return;
-    m_wantedFocus = {.text = say("Showing only %1.", fullName(outline(group.side), group.node, group.side)).text()};
-    edit([group](Board& board) { board.sheetOf(group.side).isolate(group.node); }, {Arrival::Kind::Overview});
+    const Focus focus{.text = say("Showing only %1.", fullName(outline(group.side), group.node, group.side)).text()};
+    edit([group](Board& board) { board.sheetOf(group.side).isolate(group.node); }, {Arrival::Kind::Overview}, focus);
 }
 
 Selection Explorer::selectionOf(OpRef op) const
@@ -299,8 +319,6 @@ void Explorer::reveal(const Selection& selection)
     if (selection.isEmpty())
         return;
     const bool isHidden = m_board.sheetOf(selection.side).scene->boxOf(selection.node) < 0;
-    if (isHidden)
-        m_wantedFocus = {};
     edit(
         [isHidden,
          nodes = BySide<NodeId>{nodeOn(Side::Left, selection), nodeOn(Side::Right, selection)}](Board& board) {
@@ -311,7 +329,7 @@ void Explorer::reveal(const Selection& selection)
                     twinscope::reveal(*board.sheetOf(side).outline, nodes[side], board.sheetOf(side).view.open);
             }
         },
-        {Arrival::Kind::Selection});
+        {Arrival::Kind::Selection}, isHidden ? std::optional(Focus()) : std::nullopt);
 }
 
 void Explorer::stepThroughDifferences(int step)

@@ -90,7 +90,8 @@ private:
     using Edit = std::function<void(Board&)>;
 
     void rebuild(DocumentPtr document, bool isSplit, bool keepsView);
-    void edit(Edit change, const Arrival& arrival);
+    bool acceptsChanges() const { return hasPicture() && !m_isRebuilding; }
+    void edit(Edit change, const Arrival& arrival, const std::optional<Focus>& focus = {});
     void narrow(const Focus& focus, const std::function<NodeSet(const Outline&, Side)>& keep);
     void reveal(const Selection& selection);
 

@@ -23,7 +23,7 @@ public:
 
     explicit FileCommands(const Parts& parts);
 
-    // One or two graphs, and perhaps a checkpoint after them.
+    // One or two graphs, and perhaps a checkpoint, in any order.
     void openPaths(const QStringList& paths);
     // One file that is dropped on an open graph joins it if it is a checkpoint, and otherwise replaces it.
     void dropPaths(const QStringList& paths);

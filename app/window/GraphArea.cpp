@@ -301,7 +301,11 @@ void GraphArea::followStub(Side side, const Hit& hit, QPoint globalPosition)
         if (!stub.isOn[side] || stub.isOutgoing != (hit.line.kind == BoxLine::Kind::StubOut))
             continue;
         if (menu->actions().size() == maxStubChoices) {
-            menu->addAction(tr("The inspector lists more"))->setEnabled(false);
+            menu->addAction(tr("Show them all…"), this,
+                            [this, side, node = scene.boxes[hit.box].node, isOutgoing = stub.isOutgoing] {
+                                m_explorer.trace(m_explorer.selectionOf(side, node),
+                                                 isOutgoing ? Direction::Downstream : Direction::Upstream);
+                            });
             break;
         }
         const QString name = shortened(fullName(*scene.outline, stub.target, side), 80).text().replace('&', "&&");

@@ -150,8 +150,8 @@ void MainWindow::connectSession()
         rememberFiles();
     });
     connect(&m_session, &Session::failed, this, [this](const Error& error) {
-        m_notice->complain(error.text());
         showBoard(false);
+        m_notice->complain(error.text());
     });
     connect(&m_session, &Session::progressed, m_status, &StatusBar::setStep);
     connect(&m_explorer, &Explorer::boardChanged, this,
@@ -193,21 +193,24 @@ void MainWindow::showBoard(bool hasNewOutline)
     const QString focus = m_explorer.focusText();
     m_focusNotice->inform(focus.isEmpty() || !isEmpty ? focus : focus + tr(" There are none."),
                           {tr("Show everything"), [this] { m_explorer.setFilter(OpFilter::None); }});
-    for (const Sheet& sheet : m_explorer.board().sheets) {
-        if (sheet.scene->plainPieces > 0)
-            m_notice->inform(plainLayoutNotice(*sheet.scene));
-    }
+    int plainPieces = 0;
+    for (const Sheet& sheet : m_explorer.board().sheets)
+        plainPieces += sheet.scene->plainPieces;
+    if (std::exchange(m_plainPieces, plainPieces) < plainPieces)
+        m_notice->inform(plainLayoutNotice(plainPieces));
     if (!hasNewOutline && !turnsPage)
         return;
 
     const QString subject = !document            ? QString()
                             : document->isPair() ? tr("%1 and %2").arg(document->titles.left, document->titles.right)
                                                  : document->titles.left;
-    setWindowTitle(subject.isEmpty() ? QString("Twinscope") : displayText(subject) + " – Twinscope");
+    const QString title = subject.isEmpty() ? QString("Twinscope") : displayText(subject) + " – Twinscope";
+    const bool isNewSubject = title != windowTitle();
+    setWindowTitle(title);
     m_status->summarize(document);
     m_checkpointPage->showDocument(page == m_checkpointPage ? m_explorer.board().document : nullptr);
     m_startPage->setRecent(m_preferences.recent);
-    if (isActiveWindow() || !isVisible())
+    if (isNewSubject && (isActiveWindow() || !isVisible()))
         (page == m_graphPage ? m_area : page)->setFocus();
 }
 

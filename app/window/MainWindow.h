@@ -64,6 +64,7 @@ private:
     CheckpointTable* m_checkpointPage = nullptr;
     QList<QDockWidget*> m_panels;
     bool m_showsPanels = true;
+    int m_plainPieces = 0; // In the last picture. Only more of them are news.
     std::optional<FileCommands> m_files;
     std::optional<Actions> m_actions;
 };

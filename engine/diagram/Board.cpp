@@ -5,6 +5,7 @@ namespace twinscope {
 void Sheet::isolate(NodeId group)
 {
     view.top = group;
+    view.kept.clear();
     if (view.open[group])
         return;
     const NodeSet within = openingFoldsWithin(*outline, group);

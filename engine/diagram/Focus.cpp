@@ -56,12 +56,13 @@ NodeSet reachableLeaves(const Outline& outline, NodeId start, Direction directio
 
 NodeSet filterNodes(const Outline& outline, OpFilter filter)
 {
+    const bool areUnrelated = outline.document().isPair() && outline.document().comparison->areUnrelated();
     NodeSet passes(outline.nodes().size(), false);
     for (const NodeId id : outline.nodes()) {
         const OutlineNode& node = outline.node(id);
         if (node.isGroup())
             continue;
-        passes[id] = filter == OpFilter::Differences         ? node.marks.differs()
+        passes[id] = filter == OpFilter::Differences         ? node.marks.differs() || areUnrelated
                      : filter == OpFilter::Problems          ? node.marks.problems != BySide<std::uint32_t>()
                      : filter == OpFilter::UnknownDimensions ? hasOpenDimension(outline, node)
                                                              : true;

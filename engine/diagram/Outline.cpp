@@ -125,8 +125,9 @@ void Outline::count()
         }
     }
     for (const Finding& finding : m_document->findings) {
-        for (const OpRef op : finding.severity == Severity::Note ? std::span<const OpRef>() : finding.ops) {
-            if (shows(op.side))
+        for (const OpRef op : finding.ops) {
+            // A note on many ops, such as the names that counters made, is about the graph as a whole.
+            if (shows(op.side) && (finding.severity != Severity::Note || op == finding.ops.front()))
                 m_nodes[nodeOf(op)].marks.hasWarning = true;
         }
     }

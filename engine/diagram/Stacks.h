@@ -6,7 +6,7 @@
 namespace twinscope {
 
 // Appends a Stack node for each run, and makes it the parent of the run. Parents must precede their children.
-// Identical means the same op types and known sizes, and names that differ only in their numbers.
+// Identical means the same op types, settings and known sizes, and names that differ only in their numbers.
 void stackIdenticalScopes(const Document& document, IdVector<NodeId, OutlineNode>& nodes);
 
 } // namespace twinscope

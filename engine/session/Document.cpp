@@ -152,8 +152,15 @@ void gatherFindings(Document& document)
 
 Status attachCheckpoint(Document& document, const QString& path, const OpenOptions& options)
 {
-    if (path.isEmpty() || document.checkpoint)
+    if (path.isEmpty())
         return Done();
+    if (document.checkpoint) { // Of three files the checkpoint came earlier, so this is the second graph.
+        const Result<ModelPtr> model = openModel({path}, options);
+        if (!model || !(*model)->file.graph)
+            return model ? Error{"Only one checkpoint can be open at a time."} : model.error();
+        (document.models.left ? document.models.right : document.models.left) = *model;
+        return Done();
+    }
     options.progress("Reading " + QFileInfo(path).fileName());
     Result<ModelFile> file = readCheckpointFile(path, {.stop = options.stop});
     if (!file)
@@ -198,6 +205,8 @@ Result<DocumentPtr> openDocument(const DocumentRequest& request, const OpenOptio
     }
     if (const Status attached = attachCheckpoint(*document, request.checkpoint, options); !attached)
         return attached.error();
+    if (options.stop.stop_requested())
+        return stopped;
 
     const BySide<ModelPtr>& models = document->models;
     if (document->isPair()) {

@@ -135,7 +135,7 @@ private slots:
     {
         const QString graph =
             writeFile(m_folder.filePath("odd.pbtxt"), "node { name: '<a>\"&\\\\N\\033\\377' op: ']]>' }");
-        QVERIFY(textsOf(exported({graph})).join("").contains("<a>\"&\\N\\x1b\uFFFD"));
+        QVERIFY(textsOf(exported({graph})).contains("<a>\"&\\N\\x1b\uFFFD"));
         QVERIFY(exported({graph}, "odd.dot").contains("<a>\\\"&amp;\\\\N\\\\x1b"));
     }
 

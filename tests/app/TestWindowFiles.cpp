@@ -64,6 +64,23 @@ private slots:
         QCOMPARE(driver.window().windowTitle(), "infer.pbtxt – Twinscope");
     }
 
+    void threeFilesOpenInAnyOrder()
+    {
+        Driver driver;
+        driver.drop(QStringList(checkpoint()) + momentsPair());
+        QVERIFY(driver.explorer().document()->isPair() && driver.explorer().document()->checkpoint);
+    }
+
+    void aChangeWhileANewDocumentIsDrawnDoesNotDropIt()
+    {
+        Driver driver({momentsPair().front()});
+        Session& session = driver.window().session();
+        connect(&session, &Session::opened, &session, [&] { driver.explorer().setAside({}); });
+        session.amend([](DocumentRequest& request) { request.models.right = {momentsPair().back()}; });
+        driver.settle();
+        QCOMPARE(driver.explorer().document(), session.document().get());
+    }
+
     void aBadFileLeavesTheWindowUsable()
     {
         Driver driver(momentsPair());
