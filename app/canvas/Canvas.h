@@ -24,7 +24,7 @@ public:
     QPointF fromScene(QPointF point) const { return (point - view().topLeft()) * m_camera->zoom(); }
 
     // Boxes that were in view glide to their new places, where the old coordinates plus `shift` are the new ones.
-    void setScene(ScenePtr scene, Camera* camera, std::optional<QPointF> shift);
+    void setScene(ScenePtr next, Camera* camera, std::optional<QPointF> shift);
     void setTheme(const Theme& theme);
     void setSelection(int box, OpId row);
     void setSpotlight(std::shared_ptr<const Spotlight> spotlight);

@@ -61,7 +61,7 @@ private:
     void paintOutline(int box);
     void paintWords(int box);
     void paintLine(const QRectF& rect, std::size_t index, const BoxLine& line);
-    void paintStemLabels(int box);
+    void paintStemLabels(int index);
 
     ScenePtr m_scene;
     Side m_side;

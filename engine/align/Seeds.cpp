@@ -167,10 +167,17 @@ void seedNames(Spreader& spreader)
     };
     const auto nameInTwinScope = [&](Side side, OpId id) {
         const Op& op = matching.op(side, id);
-        const ScopeId scope = side == Side::Left ? op.scope : matching.twinScope(side, op.scope);
-        return scope == ScopeId::None || op.name.empty()
-                   ? noKey
-                   : hashMix(hashMix(indexOf(scope), hashText(op.label)), likeness(side, id));
+        std::uint64_t path = hashText(op.label);
+        ScopeId scope = op.scope;
+        // A variable that nothing reads may be alone in its scope, which then has no twin yet.
+        while (op.family == OpFamily::Variable && scope != ScopeId::Root &&
+               matching.twinScope(side, scope) == ScopeId::None) {
+            path = hashMix(path, hashText(matching.graph(side).scope(scope).name));
+            scope = matching.graph(side).scope(scope).parent;
+        }
+        scope = side == Side::Left ? scope : matching.twinScope(side, scope);
+        return scope == ScopeId::None || op.name.empty() ? noKey
+                                                         : hashMix(hashMix(indexOf(scope), path), likeness(side, id));
     };
     const auto wholeName = [&](Side side, OpId id) {
         const std::uint64_t name = matching.traits(side, id).name;
