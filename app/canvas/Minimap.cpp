@@ -6,7 +6,7 @@
 namespace twinscope {
 namespace {
 
-constexpr QSizeF largestMap(150, 190);
+constexpr QSizeF largestMap(120, 160);
 constexpr QSizeF smallestMap(44, 44); // A ribbon is stretched to this, or it would be a hairline.
 constexpr int mapPadding = 6;
 constexpr int mapMargin = 10;
@@ -87,7 +87,7 @@ void Minimap::drawScene()
             continue;
         const QRectF spot = atLeast(transform.mapRect(scene.boxes[box].rect), 3);
         std::optional<Mark> mark = gravestMark(marks, m_canvas->side());
-        mark = mark ? mark : gravestMark(marks, opposite(m_canvas->side())).value_or(Mark::Dimension);
+        mark = mark ? mark : gravestMark(marks, opposite(m_canvas->side())).value_or(Mark::Info);
         if (std::exchange(last, spot.center().toPoint()) != spot.center().toPoint())
             painter.fillRect(spot, m_theme->colourOf(*mark));
     }

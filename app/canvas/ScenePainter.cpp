@@ -1,9 +1,8 @@
 #include "app/canvas/ScenePainter.h"
 
 #include "app/canvas/Geometry.h"
+#include "app/canvas/Primitives.h"
 #include "app/canvas/Typeface.h"
-
-#include <QPainter>
 
 namespace twinscope {
 namespace {
@@ -114,11 +113,11 @@ void ScenePainter::paintFrame(int box)
         m_painter->setPen(Qt::NoPen);
         m_painter->setBrush(fill);
         for (const double left : {shown.left(), shown.right() - 3 * inset})
-            m_painter->drawRoundedRect(QRectF(left, shown.top(), 3 * inset, shown.height()), inset, inset);
+            drawRounded(*m_painter, QRectF(left, shown.top(), 3 * inset, shown.height()), inset);
     }
     m_painter->setPen(thinPen(border, m_state.zoom, isGhost(box) ? Qt::DashLine : Qt::SolidLine));
     m_painter->setBrush(Qt::NoBrush);
-    isRound ? m_painter->drawRoundedRect(shown, frameRadius, frameRadius) : m_painter->drawRect(shown);
+    isRound ? drawRounded(*m_painter, shown, frameRadius) : m_painter->drawRect(shown);
 }
 
 // From far away the title grows to stay readable, for as long as its frame is wide enough.
@@ -247,8 +246,7 @@ void ScenePainter::paintBox(int box)
     } else {
         m_painter->setBrush(theme.colourOf(text.family));
         const QRectF bar(rect.left() + 7, rect.top() + 8, 4, boxHeight(0) - 16);
-        m_state.zoom < detailZoom ? m_painter->fillRect(bar, m_painter->brush())
-                                  : m_painter->drawRoundedRect(bar, 2, 2);
+        m_state.zoom < detailZoom ? m_painter->fillRect(bar, m_painter->brush()) : drawRounded(*m_painter, bar, 2);
     }
     drawPhrase(*m_painter, titleStart(rect), text.title, TextRole::Title, theme.text, theme);
     if (text.mark)
@@ -273,7 +271,7 @@ void ScenePainter::paintOutline(int box)
     const auto ring = [&](const QColor& colour, double width) {
         m_painter->setPen(QPen(colour, width));
         m_painter->setBrush(Qt::NoBrush);
-        m_painter->drawRoundedRect(rect.adjusted(-3, -3, 3, 3), cornerRadius + 3, cornerRadius + 3);
+        drawRounded(*m_painter, rect.adjusted(-3, -3, 3, 3), cornerRadius + 3);
     };
     if (box == m_state.selected)
         ring(theme.accent, 2);
@@ -282,7 +280,7 @@ void ScenePainter::paintOutline(int box)
     if (isGhost(box)) {
         m_painter->setPen(thinPen(blend(theme.canvas, theme.boxBorder, 0.75), m_state.zoom, Qt::DashLine));
         m_painter->setBrush(Qt::NoBrush);
-        m_painter->drawRoundedRect(rect, cornerRadius, cornerRadius);
+        drawRounded(*m_painter, rect, cornerRadius);
         return;
     }
 
@@ -300,7 +298,7 @@ void ScenePainter::paintOutline(int box)
     m_painter->setPen(thinPen(border, m_state.zoom));
     m_painter->setBrush(fill);
     for (int card = node.kind == NodeKind::Stack ? 2 : 0; card >= 0; --card)
-        m_painter->drawRoundedRect(rect.translated(3 * card, -3 * card), cornerRadius, cornerRadius);
+        drawRounded(*m_painter, rect.translated(3 * card, -3 * card), cornerRadius);
 }
 
 void ScenePainter::paintWords(int box)

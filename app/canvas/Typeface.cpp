@@ -1,8 +1,8 @@
 #include "app/canvas/Typeface.h"
 
+#include "app/canvas/Primitives.h"
+
 #include <QFontMetricsF>
-#include <QPaintEngine>
-#include <QPainter>
 
 #include <mutex>
 
@@ -81,9 +81,6 @@ double drawPhrase(QPainter& painter, QPointF start, const Phrase& phrase, TextRo
                   const Theme& theme)
 {
     const QFont& font = fontFor(role);
-    auto* sink = dynamic_cast<TextSink*>(painter.paintEngine());
-    if (!sink && painter.font() != font)
-        painter.setFont(font);
     QPointF at(start.x(), start.y() + font.pixelSize() * capitalsCentre);
     const std::vector<Span>& spans = phrase.spans();
     for (auto span = spans.begin(); span != spans.end();) {
@@ -95,7 +92,7 @@ double drawPhrase(QPainter& painter, QPointF start, const Phrase& phrase, TextRo
             run += span->text;
         const double width = textWidth(run, role);
         painter.setPen(runColour);
-        sink ? sink->writeText(painter.transform().map(at), run, font, runColour) : painter.drawText(at, run);
+        drawRun(painter, at, run, font);
         if (style == SpanStyle::Changed)
             painter.drawLine(at + QPointF(0, 2.5), at + QPointF(width, 2.5));
         at.rx() += width;
@@ -113,7 +110,7 @@ void drawBadge(QPainter& painter, const QRectF& rect, const QString& text, const
 {
     painter.setPen(Qt::NoPen);
     painter.setBrush(colour);
-    painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
+    drawRounded(painter, rect, rect.height() / 2);
     const TextRole role = text.size() == 1 ? TextRole::Title : TextRole::Detail;
     drawPhrase(painter, {rect.center().x() - textWidth(text, role) / 2, rect.center().y() - 0.5}, text, role,
                theme.canvas, theme);

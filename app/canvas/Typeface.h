@@ -18,14 +18,6 @@ const QFont& fontFor(TextRole role);
 // May be called from any thread.
 double textWidth(const QString& text, TextRole role);
 
-// A paint engine that keeps text as text takes it whole through this, and no glyphs are looked up.
-class TextSink {
-public:
-    virtual ~TextSink() = default;
-    // The point is in the device's coordinates.
-    virtual void writeText(QPointF baseline, const QString& text, const QFont& font, const QColor& colour) = 0;
-};
-
 // From the left end of the line's vertical centre. Returns the x at which the text ends.
 double drawPhrase(QPainter& painter, QPointF start, const Phrase& phrase, TextRole role, const QColor& colour,
                   const Theme& theme);

@@ -1,15 +1,15 @@
 #include "app/export/SvgDevice.h"
 
+#include "app/canvas/Primitives.h"
 #include "app/canvas/Typeface.h"
 
-#include <QPaintEngine>
 #include <QPainterPath>
 
-#include <charconv>
+#include <cmath>
 
 namespace twinscope {
 
-class SvgDevice::Engine final : public QPaintEngine, public TextSink {
+class SvgDevice::Engine final : public QPaintEngine, public PrimitiveSink {
 public:
     explicit Engine(QSizeF size)
         : QPaintEngine(AllFeatures)
@@ -17,7 +17,7 @@ public:
     {
     }
 
-    const QByteArray& bytes() const { return m_out; }
+    QByteArray bytes() const { return QByteArray::fromStdString(m_out); }
     Type type() const override { return User; }
 
     bool begin(QPaintDevice* /*device*/) override
@@ -29,7 +29,7 @@ public:
         attribute("height", m_size.height());
         m_out += R"( viewBox="0 0 )";
         pair(m_size.width(), m_size.height());
-        m_out += R"(" xml:space="preserve" font-family=")" + QByteArray(fontFamily) +
+        m_out += R"(" xml:space="preserve" font-family=")" + std::string(fontFamily) +
                  R"(, sans-serif" style="font-kerning:none;)"
                  R"(font-variant-ligatures:none">)"
                  "\n";
@@ -43,24 +43,18 @@ public:
         return true;
     }
 
-    void updateState(const QPaintEngineState& changed) override
-    {
-        if (changed.state().testFlag(DirtyTransform))
-            m_origin = changed.transform().map(QPointF());
-        if (!changed.state().testAnyFlags(DirtyClipPath | DirtyClipRegion | DirtyClipEnabled))
-            return;
-        endClip();
-        if (painter()->hasClipping())
-            beginClip(painter()->clipBoundingRect());
-    }
+    // The painter is asked for its state as each shape is written.
+    void updateState(const QPaintEngineState& /*changed*/) override {}
 
     void drawPath(const QPainterPath& path) override
     {
+        followClip();
+        const QPointF shift = origin();
         m_out += R"(<path d=")";
         for (int at = 0; at < path.elementCount(); ++at) {
             const QPainterPath::Element element = path.elementAt(at);
             m_out += element.isMoveTo() ? 'M' : element.isLineTo() ? 'L' : element.isCurveTo() ? 'C' : ' ';
-            pair(element.x + m_origin.x(), element.y + m_origin.y());
+            pair(element.x + shift.x(), element.y + shift.y());
         }
         m_out += '"';
         endShape();
@@ -79,10 +73,8 @@ public:
     using QPaintEngine::drawRects;
     void drawRects(const QRectF* rects, int count) override
     {
-        for (const QRectF& rect : std::span(rects, count)) {
-            beginRect(rect);
-            endShape();
-        }
+        for (const QRectF& rect : std::span(rects, count))
+            writeRounded(rect, 0);
     }
 
     void drawPixmap(const QRectF& /*target*/, const QPixmap& /*pixmap*/, const QRectF& /*source*/) override
@@ -90,25 +82,38 @@ public:
         Q_UNREACHABLE();
     }
 
-    void writeText(QPointF baseline, const QString& text, const QFont& font, const QColor& colour) override
+    void writeRounded(const QRectF& rect, double radius) override
     {
+        followClip();
+        beginRect(rect);
+        if (radius > 0)
+            attribute("rx", radius);
+        endShape();
+    }
+
+    void writeText(QPointF baseline, const QString& text, const QFont& font) override
+    {
+        followClip();
         m_out += "<text";
-        attribute("x", baseline.x());
-        attribute("y", baseline.y());
+        attribute("x", baseline.x() + origin().x());
+        attribute("y", baseline.y() + origin().y());
         attribute("font-size", font.pixelSize());
         if (font.weight() != QFont::Normal)
             attribute("font-weight", font.weight());
-        attribute("fill", colour);
-        m_out += '>' + text.toHtmlEscaped().toUtf8() + "</text>\n";
+        attribute("fill", painter()->pen().color());
+        m_out += '>' + text.toHtmlEscaped().toStdString() + "</text>\n";
     }
 
 private:
+    QPointF origin() const { return painter()->transform().map(QPointF()); }
+
+    // To a tenth of a point.
     void number(double value)
     {
-        std::array<char, 32> digits{};
-        const char* end =
-            std::to_chars(digits.begin(), digits.end(), std::round(value * 10) / 10, std::chars_format::fixed).ptr;
-        m_out.append(digits.data(), end - digits.data());
+        const long long tenths = std::llround(std::abs(value) * 10);
+        m_out.append(value < 0 ? "-" : "").append(std::to_string(tenths / 10));
+        if (tenths % 10 != 0)
+            m_out.append(1, '.').append(1, static_cast<char>('0' + tenths % 10));
     }
 
     void pair(double x, double y)
@@ -120,35 +125,35 @@ private:
 
     void attribute(const char* name, double value)
     {
-        m_out.append(' ').append(name).append("=\"");
+        m_out.append(" ").append(name).append("=\"");
         number(value);
         m_out += '"';
     }
 
     void attribute(const char* name, const QColor& colour)
     {
-        QByteArray& text = m_colours[colour.rgb()];
-        if (text.isEmpty())
-            text = colour.name().toLatin1();
-        m_out.append(' ').append(name).append("=\"").append(text).append('"');
+        std::string& text = m_colours[colour.rgb()];
+        if (text.empty())
+            text = colour.name().toStdString();
+        m_out.append(" ").append(name).append("=\"").append(text).append("\"");
     }
 
     void beginRect(const QRectF& rect)
     {
         m_out += "<rect";
-        attribute("x", rect.x() + m_origin.x());
-        attribute("y", rect.y() + m_origin.y());
+        attribute("x", rect.x() + origin().x());
+        attribute("y", rect.y() + origin().y());
         attribute("width", rect.width());
         attribute("height", rect.height());
     }
 
     void endShape()
     {
-        const QPen pen = state->pen();
-        if (state->brush().style() == Qt::NoBrush)
+        const QPen pen = painter()->pen();
+        if (painter()->brush().style() == Qt::NoBrush)
             m_out += R"( fill="none")";
         else
-            attribute("fill", state->brush().color());
+            attribute("fill", painter()->brush().color());
         if (pen.style() != Qt::NoPen)
             attribute("stroke", pen.color());
         if (pen.style() != Qt::NoPen && pen.style() != Qt::SolidLine)
@@ -156,27 +161,32 @@ private:
         m_out += "/>\n";
     }
 
-    void beginClip(const QRectF& rect)
+    void followClip()
     {
-        const QByteArray id = "clip" + QByteArray::number(++m_clipCount);
+        const QRectF clip = painter()->hasClipping() ? painter()->clipBoundingRect() : QRectF();
+        if (clip.translated(clip.isNull() ? QPointF() : origin()) == m_clip)
+            return;
+        endClip();
+        if (clip.isNull())
+            return;
+        m_clip = clip.translated(origin());
+        const std::string id = "clip" + std::to_string(++m_clipCount);
         m_out += R"(<clipPath id=")" + id + R"(">)";
-        beginRect(rect);
+        beginRect(clip);
         m_out += R"(/></clipPath><g clip-path="url(#)" + id + ")\">\n";
-        m_isClipped = true;
     }
 
     void endClip()
     {
-        if (std::exchange(m_isClipped, false))
+        if (!std::exchange(m_clip, {}).isNull())
             m_out += "</g>\n";
     }
 
     QSizeF m_size;
-    QByteArray m_out;
-    QPointF m_origin;
-    QHash<QRgb, QByteArray> m_colours;
+    std::string m_out;
+    QHash<QRgb, std::string> m_colours;
     int m_clipCount = 0;
-    bool m_isClipped = false;
+    QRectF m_clip;
 };
 
 SvgDevice::SvgDevice(QSizeF size)

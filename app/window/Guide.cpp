@@ -74,7 +74,7 @@ void Guide::showDimension(Side side, TensorId tensor, int axis)
     });
 }
 
-void Guide::showMatches(std::vector<OpRef> matches)
+void Guide::showMatches(const std::vector<OpRef>& matches)
 {
     if (matches.empty() && m_dimension)
         return;

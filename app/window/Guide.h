@@ -29,7 +29,7 @@ public:
     void showFinding(std::size_t index);
     void stepThroughFindings(int step);
     void showDimension(Side side, TensorId tensor, int axis);
-    void showMatches(std::vector<OpRef> matches);
+    void showMatches(const std::vector<OpRef>& matches);
     void clearDimension();
 
 signals:

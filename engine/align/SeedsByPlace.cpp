@@ -15,6 +15,7 @@ struct Bearing {
     std::uint32_t distance = 0;
     OpId anchor = OpId::None; // The match's left op.
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 trips over the comparison with 0 that this generates.
     auto operator<=>(const Bearing&) const = default;
 };
 

@@ -36,7 +36,7 @@ void openDominantScopes(const Outline& outline, NodeId top, NodeSet& open)
                 continue;
             ++visible;
             weight += weightOf(node);
-            if (node.kind == NodeKind::Scope || (node.kind == NodeKind::Stack && outline.node(group).childCount == 1))
+            if (node.kind == NodeKind::Scope)
                 closed.emplace(weightOf(node), child);
         }
         return weight;
@@ -47,8 +47,6 @@ void openDominantScopes(const Outline& outline, NodeId top, NodeSet& open)
         closed.pop();
         const bool staysCalm = visible + outline.node(id).childCount <= calmBoxCount;
         if (weight < total * dominantShare || !(staysCalm || visible <= bareBoxCount))
-            break;
-        if (outline.node(id).kind == NodeKind::Stack && !staysCalm)
             break;
         open[id] = true;
         --visible;

@@ -18,6 +18,6 @@ IdVector<OpId, OpId> findOrigins(const Graph& graph, const IdVector<OpId, Form>&
 
 // What flows into an op as the picture has it: an argument goes to its parameter, and a body's results to its call.
 // The result may point into `scratch`.
-std::span<const TensorId> operandsOf(const Graph& graph, OpId op, std::vector<TensorId>& scratch);
+std::span<const TensorId> operandsOf(const Graph& graph, OpId id, std::vector<TensorId>& scratch);
 
 } // namespace twinscope

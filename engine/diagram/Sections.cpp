@@ -136,7 +136,9 @@ private:
         }
         for (const OpId dependent : m_graph.controlDependents(id))
             first = std::min(first, m_sections[dependent]);
-        const bool isMerelyKept = op.family == OpFamily::Variable && first >= Section::Regularizers;
+        // A variable that is only saved is still the model's, unless the model is in functions that did not ask for it.
+        const bool isMerelyKept =
+            op.family == OpFamily::Variable && first >= Section::Regularizers && m_graph.bodies().size() == 1;
         if (first != Section::Chosen && !isMerelyKept)
             m_sections[id] = first;
     }

@@ -6,13 +6,13 @@
 namespace twinscope {
 
 // The name within its parent, as that side spells it; a ghost has the other side's.
-std::string plainTitle(const Outline& outline, NodeId node, Side side);
+std::string plainTitle(const Outline& outline, NodeId id, Side side);
 
 // The same, with the part that differs from the twin's picked out.
-Phrase title(const Outline& outline, NodeId node, Side side);
+Phrase title(const Outline& outline, NodeId id, Side side);
 
 // The whole name of an op or scope; for a stack or section, its title.
-std::string fullName(const Outline& outline, NodeId node, Side side);
+std::string fullName(const Outline& outline, NodeId id, Side side);
 
 // "moments/Squeeze → Squeeze_1": the scopes that both names start with are said once. Equal names are said once too.
 Phrase renameText(std::string_view left, std::string_view right);

@@ -230,6 +230,13 @@ private slots:
         const QByteArray scope = readFile(driver.scratchPath("scope.svg"));
         QVERIFY(scope.contains("x_centered") && !scope.contains("Placeholder"));
 
+        driver.choose("Export…");
+        driver.clickButton("Only the part in view");
+        driver.named<QLineEdit>("Output")->setText(driver.scratchPath("view.svg"));
+        QTest::keyClick(driver.named<QLineEdit>("Output"), Qt::Key_Return);
+        QTRY_VERIFY(!hasDialog(driver));
+        QCOMPARE(readFile(driver.scratchPath("view.svg")).count("<clipPath"), 2);
+
         driver.choose("Copy Picture");
         QVERIFY(QApplication::clipboard()->image().width() > driver.canvas().scene()->bounds().width());
     }

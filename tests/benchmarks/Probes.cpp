@@ -122,13 +122,13 @@ private:
         Camera& camera = m_window.area().canvas(Side::Left).camera();
         const double wholeZoom = camera.zoomToFit(m_window.area().canvas(Side::Left).scene()->bounds());
         const double factor = std::pow(std::min(wholeZoom, 0.25) / camera.zoom(), 1.0 / steps);
-        std::vector<double> pans;
-        std::vector<double> zooms;
+        std::vector<double> pans(2 * steps);
+        std::vector<double> zooms(2 * steps);
         for (int step = 0; step < 2 * steps; ++step)
-            pans.push_back(frameAfter(
-                [&] { camera.moveTo(camera.centre() + QPointF(0, step < steps ? 15 : -15), camera.zoom()); }));
+            pans[step] = frameAfter(
+                [&] { camera.moveTo(camera.centre() + QPointF(0, step < steps ? 15 : -15), camera.zoom()); });
         for (int step = 0; step < 2 * steps; ++step)
-            zooms.push_back(frameAfter([&] { camera.zoomBy(step < steps ? factor : 1 / factor, camera.centre()); }));
+            zooms[step] = frameAfter([&] { camera.zoomBy(step < steps ? factor : 1 / factor, camera.centre()); });
         report(panName, percentile(pans, 0.95));
         report(zoomName, percentile(zooms, 0.95));
     }

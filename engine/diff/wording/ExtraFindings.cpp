@@ -54,6 +54,7 @@ public:
         }
         std::ranges::sort(parts, {}, &Extra::purpose);
         std::vector<Phrase> names;
+        names.reserve(parts.size());
         for (const Extra* part : parts)
             names.push_back(
                 say("%1 (%2)", Phrase(QString(wordsFor(part->purpose)), SpanStyle::Plain, {{m_side, part->ops.back()}}),
@@ -182,6 +183,7 @@ private:
                 sources.push_back(source);
         }
         std::vector<Phrase> names;
+        names.reserve(sources.size());
         for (const OpId source : sources)
             names.push_back(m_pair.link({m_side, source}));
         const std::size_t oneSided = oneSidedCount(extra);
