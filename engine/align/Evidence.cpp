@@ -106,6 +106,21 @@ int scoreOfScopes(const Matching& matching, OpPair pair)
     return isTaken && matching.trustsNames() ? points::otherScope : 0;
 }
 
+// All steps share the rate and the other settings, and after a widening another layer's may have the same size.
+bool updateOtherVariables(const Matching& matching, OpPair pair)
+{
+    BySide<OpId> variables;
+    for (const Side side : bothSides) {
+        const Op& op = matching.op(side, pair[side]);
+        variables[side] = op.family == OpFamily::Optimizer && !op.inputs.empty()
+                              ? matching.graph(side).producer(op.inputs.front())
+                              : OpId::None;
+        if (variables[side] == OpId::None || matching.op(side, variables[side]).family != OpFamily::Variable)
+            return false;
+    }
+    return matching.twin(Side::Left, variables.left) != variables.right;
+}
+
 bool areAlike(const Evidence& evidence)
 {
     return evidence.sameLook && evidence.sameWidth && evidence.sameLayer &&
@@ -186,6 +201,7 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
                       .sameWidth = left.width == right.width,
                       .sameLayer = left.layer == right.layer,
                       .otherValues = left.values != 0 && right.values != 0 && left.values != right.values,
+                      .updateOtherVariables = updateOtherVariables(matching, pair),
                       .feedOtherLayers = candidate.reason == MatchReason::Name &&
                                          matching.stream(Side::Left, pair.left) == Stream::Weight &&
                                          left.below[0] != 0 && right.below[0] != 0 && left.below[0] != right.below[0],
@@ -206,6 +222,8 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
 bool meets(Standard standard, const Evidence& evidence, const Candidate& candidate)
 {
     const MatchReason reason = candidate.reason;
+    if (evidence.updateOtherVariables)
+        return false;
     // Any two inputs look alike, and so do the last ops of any two classifiers.
     if (reason == MatchReason::Boundary && !evidence.namesAgree && evidence.above.sight + evidence.below.sight < 6)
         return false;

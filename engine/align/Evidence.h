@@ -29,8 +29,9 @@ struct Evidence {
     bool sameLook = false;
     bool sameWidth = false;
     bool sameLayer = false;
-    bool otherValues = false;     // Of their weights.
-    bool feedOtherLayers = false; // Both are weights, found by name alone, and their layers differ.
+    bool otherValues = false;          // Of their weights.
+    bool updateOtherVariables = false; // Optimizer steps whose variables are not, or not yet, twins.
+    bool feedOtherLayers = false;      // Both are weights, found by name alone, and their layers differ.
     bool namesAgree = false;
     bool namesClash = false; // They disagree where names otherwise agree.
     bool isValue = false;    // A constant or a variable.

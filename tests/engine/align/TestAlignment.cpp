@@ -1,7 +1,9 @@
 #include "engine/graph/OpIds.h"
 #include "engine/shapes/Shapes.h"
 #include "tests/support/Compare.h"
+#include "tests/support/Files.h"
 #include "tests/support/GraphText.h"
+#include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 #include <QRegularExpression>
@@ -39,6 +41,16 @@ class TestAlignment : public QObject {
     Q_OBJECT
 
 private slots:
+    // TensorFlow built one training graph at two widths, so a layer of one has the sizes of another layer of the other.
+    void anOptimizerStepFollowsItsVariable()
+    {
+        const auto compared = [](const QString& name) {
+            const GraphPtr graph = modelAt(dataPath("align/" + name)).graph;
+            return ComparedGraph{name, graph, inferShapes(graph)};
+        };
+        QCOMPARE(surprises(*compareGraphs({compared("narrow.pb"), compared("wide.pb")})), "");
+    }
+
     void matches_data()
     {
         QTest::addColumn<int>("framework");
