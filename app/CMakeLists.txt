@@ -8,6 +8,7 @@ target_link_libraries(twinscope_cli PUBLIC twinscope_engine PRIVATE CLI11::CLI11
 target_precompile_headers(twinscope_cli PRIVATE <QtCore> <span> <stop_token>)
 
 add_executable(twinscope main.cpp)
+twinscope_strict(twinscope)
 target_link_libraries(twinscope PRIVATE twinscope_cli)
 
 if(TWINSCOPE_WITH_WINDOW)

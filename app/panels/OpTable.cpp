@@ -89,6 +89,9 @@ private:
     Phrase linkTo(OpRef from, OpId target) const
     {
         const Op& op = graph(from).op(target);
+        const std::string_view own = m_document.op(from).name;
+        if (!own.empty() && op.name.starts_with(own) && op.name.substr(own.size()).starts_with('/'))
+            return {"…" + toQString(op.name.substr(own.size())), SpanStyle::Name, {{from.side, target}}};
         const bool isNear = op.scope == m_document.op(from).scope && !op.label.empty();
         return isNear ? Phrase(op.label, SpanStyle::Name, {{from.side, target}})
                       : shortened(opLink(graph(from), target, from.side), m_ops.size() == 2 ? 28 : 56);

@@ -389,6 +389,7 @@ void Actions::addToolBar()
     auto* bar = new QToolBar(tr("Toolbar"));
     bar->setObjectName("main");
     m_parts.window.addToolBar(bar);
+    bar->ensurePolished();
     QEvent restyle(QEvent::StyleChange); // It took its margins before it had the name that the style sheet goes by.
     QApplication::sendEvent(bar, &restyle);
     bar->setMovable(false);
