@@ -16,6 +16,15 @@ if(TWINSCOPE_WITH_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Widgets)
 endif()
 
+# Warnings are errors, and only files that have been given a group are joined in a unity build.
+function(twinscope_strict target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP COMPILE_WARNING_AS_ERROR ON)
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
+        -Wno-missing-field-initializers # Designated initializers leave defaults out on purpose.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>) # GCC 12 misreads string and optional.
+endfunction()
+
 # Adds the C++ files under the given folders to a target. A unity build compiles each folder as one unit, which parses
 # Qt's headers once a folder and keeps a cold build and clang-tidy short.
 function(twinscope_sources target)
@@ -30,11 +39,7 @@ function(twinscope_sources target)
         set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
     endforeach()
     target_sources(${target} PRIVATE ${files})
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP COMPILE_WARNING_AS_ERROR ON)
-    target_compile_options(${target} PRIVATE
-        -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
-        -Wno-missing-field-initializers # Designated initializers leave defaults out on purpose.
-        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>) # GCC 12 misreads string and optional.
+    twinscope_strict(${target})
 endfunction()
 
 # Builds the files under resources/FOLDER into a target, where they are read as :/FOLDER/...

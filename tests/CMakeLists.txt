@@ -7,6 +7,10 @@ target_compile_definitions(twinscope_test_support PRIVATE
     TWINSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TWINSCOPE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/twinscope")
 target_precompile_headers(twinscope_test_support PRIVATE <QTest> <span> <stop_token>)
 
+add_library(twinscope_test_main OBJECT main.cpp)
+twinscope_strict(twinscope_test_main)
+target_link_libraries(twinscope_test_main PUBLIC twinscope_test_support)
+
 # One program for a folder, and one CTest test for each of its Test*.cpp files.
 function(twinscope_test_folder folder)
     cmake_path(GET folder FILENAME name)
@@ -14,7 +18,7 @@ function(twinscope_test_folder folder)
     add_executable(${target})
     twinscope_sources(${target} ${folder})
     set_target_properties(${target} PROPERTIES AUTOMOC ON)
-    target_link_libraries(${target} PRIVATE twinscope_test_support ${ARGN})
+    target_link_libraries(${target} PRIVATE twinscope_test_main ${ARGN})
     target_compile_options(${target} PRIVATE
         -O0 # Optimising a test takes far longer than running it.
         $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # GCC takes the sources in a unity file for headers.

@@ -32,11 +32,8 @@ bool setApplicationMaker(ApplicationMaker make)
     return true;
 }
 
-} // namespace twinscope::testing
-
-int main(int argc, char** argv)
+int runSuites(int argc, char** argv)
 {
-    using namespace twinscope::testing;
     const std::unique_ptr<QCoreApplication> application = applicationMaker()(argc, argv);
     QStringList arguments = QCoreApplication::arguments();
     const QString wanted = arguments.value(1).startsWith("Test") ? arguments.takeAt(1) : QString();
@@ -51,3 +48,5 @@ int main(int argc, char** argv)
     }
     return failures == 0 ? 0 : 1;
 }
+
+} // namespace twinscope::testing

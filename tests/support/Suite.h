@@ -14,6 +14,8 @@ bool addSuite(const char* name, std::function<std::unique_ptr<QObject>()> make);
 using ApplicationMaker = std::function<std::unique_ptr<QCoreApplication>(int&, char**)>;
 bool setApplicationMaker(ApplicationMaker make);
 
+int runSuites(int argc, char** argv);
+
 } // namespace twinscope::testing
 
 // Follows the class in its file, which has the class's name and ends by including its .moc file.
