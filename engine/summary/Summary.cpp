@@ -2,10 +2,13 @@
 
 #include "engine/base/FlatMap.h"
 #include "engine/base/Text.h"
+#include "engine/diagram/Sections.h"
 #include "engine/names/NameConventions.h"
 
 namespace twinscope {
 namespace {
+
+using Sections = IdVector<OpId, Section>;
 
 // A saver's file name is a placeholder too, but one with a default. A traced function is handed its variables.
 bool isFed(const Shapes& shapes, const Op& op, TensorId tensor)
@@ -15,7 +18,7 @@ bool isFed(const Shapes& shapes, const Op& op, TensorId tensor)
            (op.inputs.empty() || type != DataType::String);
 }
 
-std::vector<TensorId> graphInputs(const Shapes& shapes)
+std::vector<TensorId> graphInputs(const Shapes& shapes, const Sections& sections)
 {
     const Graph& graph = shapes.graph();
     FlatMap<TensorId, bool> offered;
@@ -25,8 +28,9 @@ std::vector<TensorId> graphInputs(const Shapes& shapes)
     }
     std::vector<TensorId> inputs;
     for (const OpId id : graph.top().ops) {
+        const bool isInModel = sections[id] == Section::Main;
         for (const TensorId tensor : graph.op(id).outputs) {
-            if (offered.empty() ? isFed(shapes, graph.op(id), tensor) : offered.contains(tensor))
+            if (offered.empty() ? isInModel && isFed(shapes, graph.op(id), tensor) : offered.contains(tensor))
                 inputs.push_back(tensor);
         }
     }
@@ -47,14 +51,14 @@ bool isUnreadResult(const Graph& graph, OpId id)
     return std::ranges::all_of(op.outputs, [&](TensorId tensor) { return graph.uses(tensor).empty(); });
 }
 
-std::vector<TensorId> graphOutputs(const Graph& graph)
+std::vector<TensorId> graphOutputs(const Graph& graph, const Sections& sections)
 {
     std::vector<TensorId> outputs(graph.top().results.begin(), graph.top().results.end());
     std::erase(outputs, TensorId::None);
     if (!outputs.empty())
         return outputs;
     for (const OpId id : graph.top().ops) {
-        if (isUnreadResult(graph, id))
+        if (sections[id] == Section::Main && isUnreadResult(graph, id))
             outputs.push_back(graph.op(id).outputs[0]);
     }
     return outputs;
@@ -176,8 +180,10 @@ QString ParameterCount::text() const
 GraphSummary summarize(const Shapes& shapes)
 {
     const Graph& graph = shapes.graph();
-    GraphSummary summary{
-        .inputs = graphInputs(shapes), .outputs = graphOutputs(graph), .parameters = countGraphParameters(shapes)};
+    const Sections sections = findSections(graph);
+    GraphSummary summary{.inputs = graphInputs(shapes, sections),
+                         .outputs = graphOutputs(graph, sections),
+                         .parameters = countGraphParameters(shapes)};
     countOps(graph, summary);
     return summary;
 }

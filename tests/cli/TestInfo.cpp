@@ -5,6 +5,9 @@
 #include <QJsonArray>
 #include <QProcess>
 
+#include <csignal>
+#include <unistd.h>
+
 using namespace twinscope::testing;
 
 class TestInfo : public QObject {
@@ -109,6 +112,20 @@ private slots:
         QVERIFY(process.waitForFinished());
         QCOMPARE(process.exitCode(), 2);
         QVERIFY(process.readAllStandardError().startsWith("Cannot write the results"));
+    }
+
+    void aClosedPipeEndsQuietly()
+    {
+        QProcess process;
+        process.setChildProcessModifier([] {
+            int ends[2] = {};
+            if (pipe(ends) == 0 && close(ends[0]) == 0)
+                dup2(ends[1], STDOUT_FILENO);
+        });
+        process.start(programPath(), {"info", model("serve.meta")});
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(process.exitCode(), SIGPIPE);
+        QCOMPARE(process.readAllStandardError(), "");
     }
 };
 

@@ -2,7 +2,10 @@
 #include "tests/support/Files.h"
 #include "tests/support/Suite.h"
 
+#include <QScopeGuard>
 #include <QTemporaryDir>
+
+#include <unistd.h>
 
 using namespace twinscope;
 using namespace twinscope::testing;
@@ -54,8 +57,12 @@ private slots:
     {
         const QString path = writeFile(m_folder.filePath("locked"), "x");
         QFile::setPermissions(path, {});
-        if (QFile(path).open(QIODevice::ReadOnly))
-            QSKIP("This user may read every file.");
+        QFile::setPermissions(m_folder.path(), QFile::permissions(m_folder.path()) | QFile::ExeGroup | QFile::ExeOther);
+        constexpr uid_t nobody = 65534;
+        const uid_t user = geteuid();
+        if (user == 0 && seteuid(nobody) != 0)
+            QSKIP("Root may read every file, and there is no other user to be.");
+        const auto restoreUser = qScopeGuard([user] { QCOMPARE(seteuid(user), 0); });
         const Status status = withFileBytes(path, [](std::string_view) {});
         QVERIFY(!status && status.error().message == "Cannot open " + path + ": permission denied.");
     }

@@ -1,32 +1,22 @@
 #include "engine/formats/FormatLimits.h"
 #include "engine/formats/Wire.h"
 #include "engine/formats/tensorflow/Messages.h"
-#include "tests/support/Files.h"
+#include "tests/engine/formats/LimitChecks.h"
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
-
-#include <QTemporaryDir>
 
 using namespace twinscope;
 using namespace twinscope::tensorflow;
 using namespace twinscope::testing;
 
-// Where a whole graph at the limit would be slow to build, it has a damaged node that is met only after the count.
-class TestFormatLimits : public QObject {
+class TestGraphDefLimits : public QObject {
     Q_OBJECT
-
-    static constexpr const char* damage = "a field has an invalid tag";
 
     static std::string field(FieldNumber number, const std::string& bytes = {})
     {
         std::string message;
         appendBytesField(message, number, bytes);
         return message;
-    }
-
-    static std::string times(std::size_t count, const std::string& part)
-    {
-        return QByteArray::fromStdString(part).repeated(static_cast<qsizetype>(count)).toStdString();
     }
 
     static std::string node(const std::string& more = {})
@@ -39,25 +29,17 @@ class TestFormatLimits : public QObject {
     }
     static std::string damagedNode() { return field(GraphDef::Node, "\x0f"); }
 
-    template <typename MakeFile>
-    static void checkBothSides(std::size_t limit, const char* what, const QString& atLimit, const MakeFile& make)
-    {
-        QCOMPARE(refusalOf(make(limit)), atLimit);
-        QCOMPARE(refusalOf(make(limit + 1)), QStringLiteral("it has more than %1 %2, which is Twinscope's limit")
-                                                 .arg(QLocale(QLocale::English).toString(qulonglong{limit}), what));
-    }
-
 private slots:
     void ops()
     {
-        checkBothSides(limits::fileOps, "ops", damage, [](std::size_t count) {
+        checkBothSides(limits::fileOps, "ops", invalidTag, [](std::size_t count) {
             return node() + damagedNode() + times(count - 2, field(GraphDef::Node));
         });
     }
 
     void edges()
     {
-        checkBothSides(limits::fileEdges, "inputs and outputs", damage,
+        checkBothSides(limits::fileEdges, "inputs and outputs", invalidTag,
                        [](std::size_t count) { return node(times(count, field(NodeDef::Input))) + damagedNode(); });
     }
 
@@ -118,17 +100,7 @@ private slots:
         });
     }
 
-    void sizeOfText()
-    {
-        const QTemporaryDir folder;
-        const QString path = writeFile(folder.filePath("sparse.pbtxt"), "node {");
-        for (const auto& [size, cause] :
-             {std::pair(limits::textBytes, "expected a field"), std::pair(limits::textBytes + 1, "bytes of text")}) {
-            QVERIFY(QFile::resize(path, static_cast<qint64>(size)));
-            const Result<ModelFile> model = readModel(path);
-            QVERIFY(!model && model.error().message.contains(cause));
-        }
-    }
+    void sizeOfText() { checkBothSizes(limits::textBytes, "bytes of text", "expected a field", "node {"); }
 
     void keptValues()
     {
@@ -144,5 +116,5 @@ private slots:
     }
 };
 
-TWINSCOPE_SUITE(TestFormatLimits);
-#include "TestFormatLimits.moc"
+TWINSCOPE_SUITE(TestGraphDefLimits);
+#include "TestGraphDefLimits.moc"

@@ -1,0 +1,75 @@
+#include "engine/formats/FormatLimits.h"
+#include "tests/engine/formats/LimitChecks.h"
+#include "tests/support/Suite.h"
+
+#include <QtEndian>
+
+using namespace twinscope;
+using namespace twinscope::testing;
+
+class TestMxNetLimits : public QObject {
+    Q_OBJECT
+
+    static std::string symbol(const std::string& nodes) { return R"({"nodes": [)" + nodes + "]}"; }
+    static std::string ones(std::size_t count) { return times(count - 1, "1,") + '1'; }
+
+    template <typename Word>
+    static std::string word(std::size_t value)
+    {
+        std::string bytes(sizeof(Word), '\0');
+        qToLittleEndian(static_cast<Word>(value), bytes.data());
+        return bytes;
+    }
+
+    static std::string arrayListHeader(std::size_t count)
+    {
+        return word<quint64>(0x112) + word<quint64>(0) + word<quint64>(count);
+    }
+
+private slots:
+    void sizeOfJson() { checkBothSizes(limits::jsonBytes, "bytes of JSON", "its JSON breaks off", R"({"nodes": [)"); }
+
+    void ops()
+    {
+        checkBothSides(limits::fileOps, "ops", R"(node 0 has no "op", so this is no MXNet symbol)",
+                       [](std::size_t count) { return symbol(ones(count)); });
+    }
+
+    void edges()
+    {
+        checkBothSides(limits::fileEdges, "edges", "an input of node 0 is not of the form [node, output]",
+                       [](std::size_t count) { return symbol(R"({"op": "add_n", "inputs": [)" + ones(count) + "]}"); });
+    }
+
+    void outputsOfOneOp()
+    {
+        checkBothSides(limits::opOutputs, "outputs of one op", {}, [](std::size_t count) {
+            return symbol(R"({"op": "SliceChannel", "attrs": {"num_outputs": ")" + std::to_string(count) + R"("}})");
+        });
+    }
+
+    void rankOfAVariable()
+    {
+        checkBothSides(limits::storedRank, "dimensions in one shape", {}, [](std::size_t count) {
+            return symbol(R"({"op": "null", "name": "x", "attrs": {"__shape__": "[)" + ones(count) + R"(]"}})");
+        });
+    }
+
+    void keys()
+    {
+        checkBothSides(limits::fileOps, "keys", "an array needs 4 bytes but only 0 remain", arrayListHeader);
+    }
+
+    void rankOfAnArray()
+    {
+        checkBothSides(limits::storedRank, "dimensions in one array", {}, [](std::size_t count) {
+            const std::string deviceTypeAndValue = times(4, word<quint32>(0));
+            const std::string noNames = word<quint64>(0);
+            return arrayListHeader(1) + word<quint32>(count) + times(count, word<quint32>(1)) + deviceTypeAndValue +
+                   noNames;
+        });
+    }
+};
+
+TWINSCOPE_SUITE(TestMxNetLimits);
+#include "TestMxNetLimits.moc"
