@@ -51,6 +51,7 @@ StartPage::StartPage()
     : m_recent(titledColumn(tr("Recent")))
 {
     setAccessibleName(tr("Start page"));
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored); // Its size must not bind the pages that replace it.
     auto* logo = new QLabel;
     logo->setPixmap(QIcon(":/icons/twinscope.svg").pixmap(QSize(72, 72), devicePixelRatioF()));
     auto* name = new QLabel("Twinscope");

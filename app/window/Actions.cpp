@@ -399,7 +399,7 @@ void Actions::addToolBar()
     auto* spacer = new QWidget;
     spacer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(spacer);
-    m_parts.search.box()->setMinimumWidth(250);
+    m_parts.search.box()->setMinimumWidth(140);
     m_parts.search.box()->setMaximumWidth(330);
     bar->addWidget(m_parts.search.box());
 }

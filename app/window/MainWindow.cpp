@@ -112,6 +112,7 @@ QDockWidget* MainWindow::addPanel(const char* name, const QString& title, Qt::Do
 void MainWindow::addPanels()
 {
     auto* left = new QStackedWidget;
+    left->setMinimumWidth(160);
     left->addWidget(stacked({headingLabel(tr("Scopes")), new ScopeTree(m_explorer)}));
     left->addWidget(m_search = new SearchPanel(m_explorer, m_guide));
     QDockWidget* scopes = addPanel("scopes", tr("&Scopes"), Qt::LeftDockWidgetArea, left);
@@ -123,6 +124,7 @@ void MainWindow::addPanels()
         if (isActive)
             scopes->show();
     });
+    m_inspector->setMinimumWidth(280); // The repair button must keep its words.
     connect(m_inspector, &Inspector::repairRequested, &*m_files, &FileCommands::repair);
 }
 
