@@ -1,7 +1,6 @@
 #include "tests/app/Driver.h"
 
 #include "engine/diagram/Titles.h"
-#include "tests/support/Suite.h"
 
 #include <QApplication>
 #include <QFileDialog>
@@ -10,15 +9,11 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QSettings>
+#include <QTest>
 #include <QTextBrowser>
 
 namespace twinscope::testing {
 namespace {
-
-const bool usesWidgets = setApplicationMaker([](int& argc, char** argv) -> std::unique_ptr<QCoreApplication> {
-    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-    return std::make_unique<QApplication>(argc, argv);
-});
 
 constexpr int patienceMilliseconds = 120'000;
 
@@ -29,18 +24,34 @@ QStringList momentsPair()
     return {examplePath("moments/train.pbtxt"), examplePath("moments/infer.pbtxt")};
 }
 
-QString writeChain(const QTemporaryDir& folder, int length)
+QString momentsCheckpoint()
 {
-    QByteArray text = R"(node { name: "n0" op: "Placeholder" })";
-    for (int at = 1; at < length; ++at)
-        text += QString(R"( node { name: "n%1" op: "Relu" input: "n%2" })").arg(at).arg(at - 1).toUtf8();
-    return writeFile(folder.filePath("chain.pbtxt"), text);
+    return dataPath("window/model.ckpt.index");
 }
 
-Driver::Driver(const QStringList& paths, const QString& settingsFolder)
+QString writeOps(const QStringList& ops)
 {
-    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope,
-                       settingsFolder.isEmpty() ? m_scratch.path() : settingsFolder);
+    QString text = "node { name: 'x' op: 'Placeholder' }";
+    QString last = "x";
+    for (const QString& op : ops) {
+        const QString name = op.section(u'=', 0, 0);
+        text += QString(" node { name: '%1' op: '%2' input: '%3' }")
+                    .arg(name, op.section(u'=', 1), std::exchange(last, name));
+    }
+    return writeFile(scratchPath("chain.pbtxt"), text.toUtf8());
+}
+
+QString writeChain(int length)
+{
+    QStringList ops;
+    for (int at = 1; at < length; ++at)
+        ops << QString("n%1=Relu").arg(at);
+    return writeOps(ops);
+}
+
+Driver::Driver(const QStringList& paths)
+{
+    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, scratchPath("settings"));
     m_window = std::make_unique<MainWindow>(programPath(),
                                             DocumentRequest{{{paths.value(0)}, {paths.value(1)}}, paths.value(2)});
     m_window->resize(1400, 900);
@@ -51,13 +62,11 @@ Driver::Driver(const QStringList& paths, const QString& settingsFolder)
 void Driver::settle()
 {
     const auto isAtRest = [this] {
-        const QList<QDialog*> dialogs = m_window->findChildren<QDialog*>();
-        const bool hasDialog = std::ranges::any_of(dialogs, &QWidget::isVisible);
-        if (!hasDialog && !m_window->isActiveWindow())
+        if (!hasDialog() && !m_window->isActiveWindow())
             m_window->activateWindow();
         const bool isGliding =
             explorer().hasPicture() && (canvas().camera().isGliding() || canvas(Side::Right).camera().isGliding());
-        return !m_window->isBusy() && !isGliding && (hasDialog || m_window->isActiveWindow());
+        return !m_window->isBusy() && !isGliding && (hasDialog() || m_window->isActiveWindow());
     };
     QCoreApplication::processEvents();
     if (!QTest::qWaitFor(isAtRest, patienceMilliseconds))
@@ -162,6 +171,11 @@ QRectF Driver::rectOf(const QString& name, Side side)
     if (box(name, side) < 0)
         qFatal("No box is called %s", qPrintable(name));
     return canvas(side).scene()->boxes[box(name, side)].rect;
+}
+
+bool Driver::hasDialog()
+{
+    return std::ranges::any_of(m_window->findChildren<QDialog*>(), &QWidget::isVisible);
 }
 
 QString Driver::selectedName()

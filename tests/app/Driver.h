@@ -4,23 +4,23 @@
 #include "app/window/MainWindow.h"
 #include "tests/support/Files.h"
 
-#include <QTemporaryDir>
-
 namespace twinscope::testing {
 
 QStringList momentsPair();
-// A graph of the ops n0, n1 and so on in one line. Returns its path.
-QString writeChain(const QTemporaryDir& folder, int length);
+QString momentsCheckpoint(); // Of the pair's training graph.
+
+// Both write a graph in which each op reads the one before it, and return its path.
+QString writeOps(const QStringList& ops); // Each is "name=Type", and an input called x goes in front.
+QString writeChain(int length);           // x, n1, n2 and so on.
 
 class Driver {
 public:
-    // Settings start empty, unless a folder for them is given.
-    explicit Driver(const QStringList& paths = {}, const QString& settingsFolder = {});
+    // Settings are kept under scratchPath("settings"), so each test starts with none.
+    explicit Driver(const QStringList& paths = {});
 
     MainWindow& window() { return *m_window; }
     Explorer& explorer() { return m_window->explorer(); }
     Canvas& canvas(Side side = Side::Left) { return m_window->area().canvas(side); }
-    QString scratchPath(const QString& name) const { return m_scratch.filePath(name); }
 
     // Each waits until the background work that it starts is done, and the camera is at rest.
     void settle();
@@ -36,6 +36,7 @@ public:
     // -1 if no box has this full name.
     int box(const QString& name, Side side = Side::Left);
     QRectF rectOf(const QString& name, Side side = Side::Left);
+    bool hasDialog();
     QString selectedName();
     QString inspectorText();
     QString noticeText(const QString& bar = "Notice");
@@ -53,7 +54,6 @@ public:
 private:
     QPoint bringIntoView(QPointF scenePoint, Side side);
 
-    QTemporaryDir m_scratch;
     std::unique_ptr<MainWindow> m_window;
 };
 

@@ -11,11 +11,11 @@ using namespace twinscope::testing;
 class TestExportCommand : public QObject {
     Q_OBJECT
 
-    QByteArray exported(const QStringList& arguments, const QString& name = "out.svg")
+    static QByteArray exported(const QStringList& arguments, const QString& name = "out.svg")
     {
-        QFile::remove(m_folder.filePath(name));
-        const ProgramRun run = runProgram(QStringList{"export", "-o", m_folder.filePath(name)} + arguments);
-        return run.exitCode == 0 && run.err.isEmpty() ? readFile(m_folder.filePath(name)) : run.err.toUtf8();
+        QFile::remove(scratchPath(name));
+        const ProgramRun run = runProgram(QStringList{"export", "-o", scratchPath(name)} + arguments);
+        return run.exitCode == 0 && run.err.isEmpty() ? readFile(scratchPath(name)) : run.err.toUtf8();
     }
 
     static QStringList textsOf(const QByteArray& svg)
@@ -28,8 +28,6 @@ class TestExportCommand : public QObject {
         }
         return reader.hasError() ? QStringList() : texts;
     }
-
-    QTemporaryDir m_folder;
 
 private slots:
     void writesEachFormat()
@@ -47,10 +45,10 @@ private slots:
 
     void theSameInputGivesTheSameSvg()
     {
-        QCOMPARE(exported(momentsPair() << "--depth"
-                                        << "all"),
-                 exported(momentsPair() << "--depth"
-                                        << "all"));
+        const QStringList arguments = momentsPair() + QStringList{"--depth", "all"};
+        const QByteArray first = exported(arguments);
+        QVERIFY(textsOf(first).contains("SaveV2"));
+        QCOMPARE(exported(arguments), first);
     }
 
     void flagsChooseWhatIsDrawn_data()
@@ -82,6 +80,7 @@ private slots:
         const QStringList texts = textsOf(exported(momentsPair() + flags));
         QVERIFY(texts.contains(drawn));
         QVERIFY(!texts.contains(absent));
+        QVERIFY(flags.isEmpty() || textsOf(exported(momentsPair())).contains(absent));
     }
 
     void troubleIsExplainedAndWritesNothing_data()
@@ -111,39 +110,29 @@ private slots:
         QFETCH(QStringList, arguments);
         QFETCH(QString, output);
         QFETCH(QString, message);
-        const QTemporaryDir folder;
-        const ProgramRun run = runProgram(QStringList{"export", "-o", folder.filePath(output)} + arguments);
+        const ProgramRun run = runProgram(QStringList{"export", "-o", scratchPath(output)} + arguments);
         QCOMPARE(run.exitCode, 2);
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
-        QVERIFY(QDir(folder.path()).isEmpty());
+        QVERIFY(QDir(scratchPath({})).isEmpty());
     }
 
     void aHugePictureIsScaledOrRefused()
     {
         for (const char* name : {"long.png", "long.pdf"}) {
-            const ProgramRun scaled = runProgram({"export", writeChain(m_folder, 500), "-o", m_folder.filePath(name)});
+            const ProgramRun scaled = runProgram({"export", writeChain(500), "-o", scratchPath(name)});
             QCOMPARE(scaled.exitCode, 0);
             QVERIFY(scaled.err.contains("scaled") && scaled.err.contains("SVG"));
         }
-        const ProgramRun refused =
-            runProgram({"export", writeChain(m_folder, 12'000), "-o", m_folder.filePath("huge.png")});
+        const ProgramRun refused = runProgram({"export", writeChain(12'000), "-o", scratchPath("huge.png")});
         QCOMPARE(refused.exitCode, 2);
-        QVERIFY(refused.err.contains("SVG") && !QFile::exists(m_folder.filePath("huge.png")));
+        QVERIFY(refused.err.contains("SVG") && !QFile::exists(scratchPath("huge.png")));
     }
 
     void namesStayText()
     {
-        const QString graph =
-            writeFile(m_folder.filePath("odd.pbtxt"), "node { name: '<a>\"&\\\\N\\033\\377' op: ']]>' }");
+        const QString graph = writeFile(scratchPath("odd.pbtxt"), "node { name: '<a>\"&\\\\N\\033\\377' op: ']]>' }");
         QVERIFY(textsOf(exported({graph})).contains("<a>\"&\\N\\x1b\uFFFD"));
         QVERIFY(exported({graph}, "odd.dot").contains("<a>\\\"&amp;\\\\N\\\\x1b"));
-    }
-
-    void theWindowNeedsADisplay()
-    {
-        const ProgramRun run = runProgram(momentsPair());
-        QCOMPARE(run.exitCode, 2);
-        QVERIFY(run.err.contains("no display"));
     }
 };
 

@@ -72,10 +72,9 @@ private slots:
 
     void aLongGraphOpensReadableWithAMinimap()
     {
-        const QTemporaryDir folder;
-        Driver driver({writeChain(folder, 300)});
+        Driver driver({writeChain(300)});
         QVERIFY(driver.canvas().camera().zoom() >= Camera::readableZoom);
-        QVERIFY(driver.canvas().view().contains(driver.rectOf("n0")));
+        QVERIFY(driver.canvas().view().contains(driver.rectOf("x")));
         auto* minimap = driver.named<Minimap>("Minimap");
         QTest::mouseClick(minimap, Qt::LeftButton, {}, {minimap->width() / 2, minimap->height() - 7});
         QVERIFY(driver.canvas().view().intersects(driver.rectOf("n297")));

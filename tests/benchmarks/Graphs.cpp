@@ -1,13 +1,16 @@
 #include "tests/benchmarks/Graphs.h"
 
-#include "engine/formats/Wire.h"
+#include "engine/formats/tensorflow/Messages.h"
+#include "tests/support/Bytes.h"
 
 #include <vector>
 
 namespace twinscope::benchmark {
 namespace {
 
-// The numbers are those of GraphDef's fields.
+using namespace tensorflow;
+using namespace testing;
+
 class GraphWriter {
 public:
     explicit GraphWriter(std::int64_t batch) { add("x", "Placeholder", {}, typeAndShape({batch, 64})); }
@@ -15,10 +18,10 @@ public:
     std::string add(const std::string& name, std::string_view type, const std::vector<std::string>& inputs,
                     const std::string& attributes = {})
     {
-        std::string node = field(1, name) + field(2, type);
+        std::string node = bytesField(NodeDef::Name, name) + bytesField(NodeDef::Op, type);
         for (const std::string& input : inputs)
-            node += field(3, input);
-        appendBytesField(m_bytes, 1, node + attributes);
+            node += bytesField(NodeDef::Input, input);
+        appendBytesField(m_bytes, GraphDef::Node, node + attributes);
         ++m_count;
         return name;
     }
@@ -32,27 +35,18 @@ public:
     std::string bytes() && { return std::move(m_bytes); }
 
 private:
-    static std::string field(std::uint32_t number, std::string_view bytes)
+    static std::string attribute(std::string_view name, const std::string& value)
     {
-        std::string encoded;
-        appendBytesField(encoded, number, bytes);
-        return encoded;
-    }
-
-    static std::string number(std::uint32_t fieldNumber, std::int64_t value)
-    {
-        std::string encoded;
-        appendVarintField(encoded, fieldNumber, static_cast<std::uint64_t>(value));
-        return encoded;
+        return bytesField(NodeDef::Attr, bytesField(MapEntry::Key, name) + bytesField(MapEntry::Value, value));
     }
 
     static std::string typeAndShape(const std::vector<std::int64_t>& sizes)
     {
         std::string shape;
         for (const std::int64_t size : sizes)
-            shape += field(2, number(1, size));
-        return field(5, field(1, "dtype") + field(2, number(6, 1))) +
-               field(5, field(1, "shape") + field(2, field(7, shape)));
+            shape += bytesField(ShapeProto::Dim, intFields(DimProto::Size, {size}));
+        return attribute("dtype", intFields(AttrValue::Type, {1})) +
+               attribute("shape", bytesField(AttrValue::Shape, shape));
     }
 
     std::string m_bytes;

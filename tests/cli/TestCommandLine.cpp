@@ -1,5 +1,11 @@
+#include "tests/support/Files.h"
 #include "tests/support/Program.h"
 #include "tests/support/Suite.h"
+
+#include <QProcess>
+
+#include <csignal>
+#include <unistd.h>
 
 using namespace twinscope::testing;
 
@@ -20,6 +26,30 @@ private slots:
         QCOMPARE(run.exitCode, 2);
         QCOMPARE(run.out, "");
         QVERIFY(run.err.contains("--frobnicate"));
+    }
+
+    void aFullDiskIsTrouble()
+    {
+        QProcess process;
+        process.setStandardOutputFile("/dev/full");
+        process.start(programPath(), {"info", dataPath("tensorflow/serve.meta")});
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(process.exitCode(), 2);
+        QVERIFY(process.readAllStandardError().startsWith("Cannot write the results"));
+    }
+
+    void aClosedPipeEndsQuietly()
+    {
+        QProcess process;
+        process.setChildProcessModifier([] {
+            int ends[2] = {};
+            if (pipe(ends) == 0 && close(ends[0]) == 0)
+                dup2(ends[1], STDOUT_FILENO);
+        });
+        process.start(programPath(), {"info", dataPath("tensorflow/serve.meta")});
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(process.exitCode(), SIGPIPE);
+        QCOMPARE(process.readAllStandardError(), "");
     }
 };
 

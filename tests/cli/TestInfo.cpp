@@ -3,10 +3,6 @@
 #include "tests/support/Suite.h"
 
 #include <QJsonArray>
-#include <QProcess>
-
-#include <csignal>
-#include <unistd.h>
 
 using namespace twinscope::testing;
 
@@ -102,30 +98,6 @@ private slots:
         QCOMPARE(run.exitCode, 2);
         QVERIFY(run.out.isEmpty());
         QVERIFY2(run.err.contains(QTest::currentDataTag()), qPrintable(run.err));
-    }
-
-    void aFullDiskIsTrouble()
-    {
-        QProcess process;
-        process.setStandardOutputFile("/dev/full");
-        process.start(programPath(), {"info", model("serve.meta")});
-        QVERIFY(process.waitForFinished());
-        QCOMPARE(process.exitCode(), 2);
-        QVERIFY(process.readAllStandardError().startsWith("Cannot write the results"));
-    }
-
-    void aClosedPipeEndsQuietly()
-    {
-        QProcess process;
-        process.setChildProcessModifier([] {
-            int ends[2] = {};
-            if (pipe(ends) == 0 && close(ends[0]) == 0)
-                dup2(ends[1], STDOUT_FILENO);
-        });
-        process.start(programPath(), {"info", model("serve.meta")});
-        QVERIFY(process.waitForFinished());
-        QCOMPARE(process.exitCode(), SIGPIPE);
-        QCOMPARE(process.readAllStandardError(), "");
     }
 };
 

@@ -3,8 +3,6 @@
 #include "tests/support/Suite.h"
 
 #include <QJsonArray>
-#include <QJsonDocument>
-#include <QTemporaryDir>
 
 using namespace twinscope::testing;
 
@@ -15,7 +13,7 @@ QByteArray compactPart(const QJsonObject& json, const QStringList& keys)
     QJsonObject part;
     for (const QString& key : keys)
         part[key] = json[key];
-    return QJsonDocument(part).toJson(QJsonDocument::Compact);
+    return compactJson(part);
 }
 
 } // namespace
@@ -46,8 +44,7 @@ private slots:
 
     void namesWritesOnceAndThenNeedsForce()
     {
-        const QTemporaryDir folder;
-        const QString output = folder.filePath("unique-symbol.json");
+        const QString output = scratchPath("unique-symbol.json");
         const QStringList write = {"names", examplePath("repeated-names/model-symbol.json"), "--write", output};
         QVERIFY(runProgram(write).out.contains("with 9 ops renamed"));
         QCOMPARE(runProgram({"names", output}).exitCode, 0);
@@ -63,11 +60,10 @@ private slots:
 
     void restoreFindsAndRepairsCrossedKeys()
     {
-        const QTemporaryDir folder;
         const QString graph = dataPath("restore/crossed/infer.pb");
         const ProgramRun run =
             runProgram({"restore", graph, dataPath("restore/crossed/model.ckpt"), "--trained-with",
-                        dataPath("restore/crossed/train.meta"), "--json", "--write", folder.filePath("out")});
+                        dataPath("restore/crossed/train.meta"), "--json", "--write", scratchPath("out")});
         QCOMPARE(run.exitCode, 1);
         QCOMPARE(compactPart(run.json(), {"mismatched", "missing", "renames", "unused"}),
                  R"({"mismatched":[],"missing":[],"renames":{},"unused":["dense_4/bias","dense_4/kernel"]})");
@@ -75,7 +71,7 @@ private slots:
         QCOMPARE(run.json().keys().join(u' '),
                  "candidates crossed findings harmless mismatched missing renames suspicious untrained unused written");
         QCOMPARE(
-            compactPart(runProgram({"restore", graph, folder.filePath("out"), "--json"}).json(), {"missing", "unused"}),
+            compactPart(runProgram({"restore", graph, scratchPath("out"), "--json"}).json(), {"missing", "unused"}),
             R"({"missing":[],"unused":["dense_1/bias_displaced","dense_1/kernel_displaced"]})");
     }
 
@@ -89,9 +85,8 @@ private slots:
 
     void diffWritesStableNames()
     {
-        const QTemporaryDir folder;
         const QString left = examplePath("moments/train.pbtxt");
-        const QString output = folder.filePath("stable.pbtxt");
+        const QString output = scratchPath("stable.pbtxt");
         QCOMPARE(runProgram({"diff", left, examplePath("moments/infer.pbtxt"), "--write", output}).exitCode, 1);
         const QJsonArray pairs = runProgram({"diff", left, output, "--json"}).json()["pairs"].toArray();
         QVERIFY(!pairs.isEmpty());

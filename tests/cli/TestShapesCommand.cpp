@@ -3,8 +3,6 @@
 #include "tests/support/Suite.h"
 
 #include <QJsonArray>
-#include <QJsonDocument>
-#include <QTemporaryDir>
 
 using namespace twinscope::testing;
 
@@ -13,19 +11,14 @@ class TestShapesCommand : public QObject {
 
     const QString m_moments = examplePath("moments/infer.pbtxt");
 
-    static QByteArray compact(const QJsonValue& value)
-    {
-        return QJsonDocument(value.toObject()).toJson(QJsonDocument::Compact);
-    }
-
 private slots:
     void jsonHasSymbolsAndTensors()
     {
         const ProgramRun run = runProgram({"shapes", m_moments, "--json"});
         const QJsonObject json = run.json();
         QCOMPARE(run.exitCode, 0);
-        QCOMPARE(compact(json["symbols"]["haha_0"]), R"({"axis":0,"reason":"input","tensor":"haha:0"})");
-        QCOMPARE(compact(json["tensors"]["haha:0"]), R"({"dtype":"float32","shape":["haha_0",20,20,20]})");
+        QCOMPARE(compactJson(json["symbols"]["haha_0"]), R"({"axis":0,"reason":"input","tensor":"haha:0"})");
+        QCOMPARE(compactJson(json["tensors"]["haha:0"]), R"({"dtype":"float32","shape":["haha_0",20,20,20]})");
         QCOMPARE(json["origins"][0]["tensor"].toString(), "haha:0");
     }
 
@@ -34,7 +27,8 @@ private slots:
         const QString out = runProgram({"shapes", m_moments}).out;
         QVERIFY(out.contains("float32 haha_0×20×20×20\n"));
         QVERIFY(out.contains("\n  haha_0 is axis 0 of haha:0: it is left free"));
-        QVERIFY(!runProgram({"shapes", m_moments, "--origins"}).out.contains("float32"));
+        const QString origins = runProgram({"shapes", m_moments, "--origins"}).out;
+        QVERIFY(origins.contains("haha_0 is axis 0 of haha:0") && !origins.contains("float32"));
     }
 
     void whyTellsTheWayBack()
@@ -61,13 +55,12 @@ private slots:
 
     void whatNothingCanTellIsNull()
     {
-        const QTemporaryDir folder;
-        const ProgramRun run = runProgram({"shapes", writeFile(folder.filePath("odd.pbtxt"), R"(
+        const ProgramRun run = runProgram({"shapes", writeFile(scratchPath("odd.pbtxt"), R"(
             node { name: "a" op: "Mystery" attr { key: "_output_shapes" value { list { shape { dim { size: -1 } dim { size: 3 } } } } } })"),
                                            "--json"});
         const QJsonObject json = run.json();
         QCOMPARE(run.exitCode, 0);
-        QCOMPARE(compact(json["tensors"]["a:0"]), R"({"dtype":null,"shape":[null,3],"stored":true})");
+        QCOMPARE(compactJson(json["tensors"]["a:0"]), R"({"dtype":null,"shape":[null,3],"stored":true})");
     }
 
     void mistakes_data()

@@ -4,7 +4,6 @@
 
 #include <QProcess>
 #include <QRegularExpression>
-#include <QTemporaryDir>
 
 using namespace twinscope::testing;
 
@@ -37,9 +36,8 @@ class TestShellSupport : public QObject {
     {
         const QString script = R"(source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
                                   _twinscope "$1" "${COMP_WORDS[COMP_CWORD]}"; printf '%s\n' "${COMPREPLY[@]}")";
-        const QTemporaryDir folder;
         QProcess bash;
-        bash.setWorkingDirectory(folder.path());
+        bash.setWorkingDirectory(scratchPath({}));
         bash.start("bash", QStringList{"-c", script, "bash", packaged("shell/twinscope.bash"), programPath()} + words);
         bash.waitForFinished(-1);
         return sortedMatches(QString::fromUtf8(bash.readAllStandardOutput()), "^(.+)$");

@@ -2,22 +2,42 @@
 
 #include <QDir>
 #include <QFile>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <optional>
 
 namespace twinscope::testing {
 
 QString dataPath(const QString& relative)
 {
-    return TWINSCOPE_SOURCE_DIR "/tests/data/" + relative;
+    return sourcePath("tests/data/" + relative);
 }
 
 QString examplePath(const QString& relative)
 {
-    return TWINSCOPE_SOURCE_DIR "/resources/examples/" + relative;
+    return sourcePath("resources/examples/" + relative);
+}
+
+QString sourcePath(const QString& relative)
+{
+    return TWINSCOPE_SOURCE_DIR "/" + relative;
 }
 
 QString programPath()
 {
     return TWINSCOPE_PROGRAM;
+}
+
+QString scratchPath(const QString& relative)
+{
+    static std::optional<QTemporaryDir> folder;
+    static QStringList owner;
+    const QStringList test{QTest::testObject()->metaObject()->className(), QTest::currentTestFunction(),
+                           QTest::currentDataTag()};
+    if (std::exchange(owner, test) != test)
+        folder.emplace();
+    return folder->filePath(relative);
 }
 
 QByteArray readFile(const QString& path)

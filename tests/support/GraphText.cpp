@@ -429,4 +429,12 @@ TensorId tensorNamed(const Graph& graph, const QString& name)
     return graph.op(opNamed(graph, QString::fromStdString(std::string(opName)))).outputs[output];
 }
 
+QString repeatedLines(const QString& line, int count)
+{
+    QString text;
+    for (int at = 0; at < count; ++at)
+        text += QString(line).replace("%1", QString::number(at)).replace("%2", QString::number(at + 1)) + u'\n';
+    return text;
+}
+
 } // namespace twinscope::testing

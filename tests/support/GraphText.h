@@ -1,9 +1,10 @@
 // Builds a Graph from a few lines of text, so that a test can state its graph where it uses it.
 #pragma once
 
+#include "engine/base/Text.h"
 #include "engine/graph/Graph.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace twinscope::testing {
 
@@ -29,5 +30,18 @@ GraphPtr graphFromText(Framework framework, const QString& text);
 // The first op with this qualified name, and a tensor by "name" or "name:1". Both end the test program if it is absent.
 OpId opNamed(const Graph& graph, const QString& name);
 TensorId tensorNamed(const Graph& graph, const QString& name);
+
+// "a:0, b:1", with - for none.
+template <typename Tensors>
+QString tensorNames(const Graph& graph, const Tensors& tensors)
+{
+    QStringList names;
+    for (const TensorId tensor : tensors)
+        names << (tensor == TensorId::None ? "-" : toQString(graph.tensorName(tensor)));
+    return names.join(", ");
+}
+
+// `line` once for each number below `count`, with that number for %1 and the next for %2.
+QString repeatedLines(const QString& line, int count);
 
 } // namespace twinscope::testing

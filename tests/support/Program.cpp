@@ -25,4 +25,9 @@ ProgramRun runProgram(const QStringList& arguments)
             QString::fromUtf8(process.readAllStandardError())};
 }
 
+QByteArray compactJson(const QJsonValue& object)
+{
+    return QJsonDocument(object.toObject()).toJson(QJsonDocument::Compact);
+}
+
 } // namespace twinscope::testing

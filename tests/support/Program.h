@@ -16,4 +16,7 @@ struct ProgramRun {
 
 ProgramRun runProgram(const QStringList& arguments);
 
+// An object on one line, with its keys sorted.
+QByteArray compactJson(const QJsonValue& object);
+
 } // namespace twinscope::testing

@@ -3,6 +3,7 @@
 #include "tests/support/GraphText.h"
 
 #include <QRegularExpression>
+#include <QTest>
 
 namespace twinscope::testing {
 namespace {
@@ -131,6 +132,12 @@ QString inferCallTypes(Framework framework, const QString& call)
     for (const TensorId output : outputsOfCall(*shapes))
         types << toQString(nameOf(shapes->type(output)));
     return types.join(u' ');
+}
+
+void addCalls(std::initializer_list<std::pair<const char*, const char*>> callsAndAnswers)
+{
+    for (const auto& [call, answer] : callsAndAnswers)
+        QTest::newRow(call) << answer;
 }
 
 QString inferText(Framework framework, const QString& graphText, const QString& tensors)

@@ -21,8 +21,10 @@ namespace twinscope::testing {
 QString inferCall(Framework framework, const QString& call);
 // The element types of the same op's outputs: "float32 int64".
 QString inferCallTypes(Framework framework, const QString& call);
+// Adds a row of test data for each call. The call is the row's tag, and its answer the only column.
+void addCalls(std::initializer_list<std::pair<const char*, const char*>> callsAndAnswers);
 
-// The same answer for some tensors of a whole graph. `tensors` is their names, separated by spaces.
+// The answer of inferCall() for some tensors of a whole graph. `tensors` is their names, separated by spaces.
 QString inferText(Framework framework, const QString& graphText, const QString& tensors);
 QString tensorsText(const Shapes& shapes, const QString& tensors);
 

@@ -26,15 +26,6 @@ QString surprises(const Comparison& comparison)
     return found.join(u' ');
 }
 
-// `line` once for each number below `count`, with that number for %1 and the next for %2.
-QString repeatedLines(const QString& line, int count)
-{
-    QString text;
-    for (int at = 0; at < count; ++at)
-        text += QString(line).replace("%1", QString::number(at)).replace("%2", QString::number(at + 1)) + u'\n';
-    return text;
-}
-
 } // namespace
 
 class TestAlignment : public QObject {
@@ -53,14 +44,12 @@ private slots:
 
     void matches_data()
     {
-        QTest::addColumn<int>("framework");
+        QTest::addColumn<Framework>("framework");
         QTest::addColumn<QString>("left");
         QTest::addColumn<QString>("right");
         QTest::addColumn<QString>("expected");
         const auto row = [](const char* name, Framework framework, const QString& left, const QString& right,
-                            const QString& expected) {
-            QTest::newRow(name) << static_cast<int>(framework) << left << right << expected;
-        };
+                            const QString& expected) { QTest::newRow(name) << framework << left << right << expected; };
         const Framework tf = Framework::TensorFlow;
         const QString x = "x = Placeholder dtype=float32 shape=<2,4>;";
         const QString in = "x = @Input -> float32<2,4>;";
@@ -127,10 +116,10 @@ private slots:
 
     void matches()
     {
-        QFETCH(int, framework);
+        QFETCH(Framework, framework);
         QFETCH(QString, left);
         QFETCH(QString, right);
-        QTEST(surprises(*compareTexts(static_cast<Framework>(framework), left, right)), "expected");
+        QTEST(surprises(*compareTexts(framework, left, right)), "expected");
     }
 
     void matchesAwkwardGraphsInFull_data()

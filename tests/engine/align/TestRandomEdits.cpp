@@ -44,9 +44,6 @@ QStringList wrongTwins(const Comparison& comparison, const BySide<WrittenNet>& n
 
 } // namespace
 
-Q_DECLARE_METATYPE(Edit)
-Q_DECLARE_METATYPE(twinscope::Framework)
-
 class TestRandomEdits : public QObject {
     Q_OBJECT
 

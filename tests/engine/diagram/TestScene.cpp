@@ -138,9 +138,7 @@ private slots:
     void aLongChainNeedsNoRecursion()
     {
         constexpr int length = 20'000;
-        QString graph = "n0 = Placeholder\n";
-        for (int at = 1; at < length; ++at)
-            graph += QString("n%1 = Relu(n%2)\n").arg(at).arg(at - 1);
+        const QString graph = "n0 = Placeholder;" + repeatedLines("n%2 = Relu(n%1)", length - 1);
         QCOMPARE(std::ssize(drawnBoard(documentOf(graph), 0).sheets.front().scene->edges), length - 1);
     }
 };

@@ -12,14 +12,14 @@ class TestNameCauses : public QObject {
 private slots:
     void causes_data()
     {
-        QTest::addColumn<int>("framework");
+        QTest::addColumn<Framework>("framework");
         QTest::addColumn<QString>("left");
         QTest::addColumn<QString>("right");
         QTest::addColumn<QString>("op");
         QTest::addColumn<QString>("expected");
         const auto row = [](const char* name, Framework framework, const QString& left, const QString& right,
                             const QString& op, const QString& expected) {
-            QTest::newRow(name) << static_cast<int>(framework) << left << right << op << expected;
+            QTest::newRow(name) << framework << left << right << op << expected;
         };
         const Framework tf = Framework::TensorFlow;
         const QString x = "x = Placeholder;";
@@ -57,11 +57,11 @@ private slots:
 
     void causes()
     {
-        QFETCH(int, framework);
+        QFETCH(Framework, framework);
         QFETCH(QString, left);
         QFETCH(QString, right);
         QFETCH(QString, op);
-        const ComparisonPtr comparison = compareTexts(static_cast<Framework>(framework), left, right);
+        const ComparisonPtr comparison = compareTexts(framework, left, right);
         const Graph& graph = *comparison->side(Side::Left).graph;
         const NameCause cause = comparison->cause({Side::Left, opNamed(graph, op)});
         QString text = toQString(nameOf(cause.kind));

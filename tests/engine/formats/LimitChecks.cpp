@@ -4,7 +4,6 @@
 #include "tests/support/Reading.h"
 
 #include <QLocale>
-#include <QTemporaryDir>
 #include <QTest>
 
 namespace twinscope::testing {
@@ -18,11 +17,6 @@ QString pastLimit(std::size_t limit, const char* what)
 
 } // namespace
 
-std::string times(std::size_t count, const std::string& part)
-{
-    return QByteArray::fromStdString(part).repeated(static_cast<qsizetype>(count)).toStdString();
-}
-
 void checkBothSides(std::size_t limit, const char* what, const QString& atLimit,
                     const std::function<std::string(std::size_t count)>& make)
 {
@@ -32,8 +26,7 @@ void checkBothSides(std::size_t limit, const char* what, const QString& atLimit,
 
 void checkBothSizes(std::size_t limit, const char* what, const QString& atLimit, const QByteArray& start)
 {
-    const QTemporaryDir folder;
-    const QString path = writeFile(folder.filePath("sparse"), start);
+    const QString path = writeFile(scratchPath("sparse"), start);
     for (const auto& [size, cause] : {std::pair(limit, atLimit), std::pair(limit + 1, pastLimit(limit, what))}) {
         QVERIFY(QFile::resize(path, static_cast<qint64>(size)));
         const Result<ModelFile> model = readModel(path);

@@ -10,8 +10,6 @@ namespace twinscope::testing {
 
 inline constexpr const char* invalidTag = "a field has an invalid tag";
 
-std::string times(std::size_t count, const std::string& part);
-
 // Where a whole model at the limit would be slow to build, the file has damage that is met only after the count.
 // `atLimit` is then the reason for which it is refused, and otherwise empty.
 void checkBothSides(std::size_t limit, const char* what, const QString& atLimit,

@@ -1,11 +1,9 @@
 #include "engine/formats/FormatLimits.h"
 #include "engine/formats/tensorflow/Messages.h"
 #include "tests/engine/formats/LimitChecks.h"
-#include "tests/engine/onnx/OnnxBytes.h"
+#include "tests/support/Bytes.h"
 #include "tests/support/Files.h"
 #include "tests/support/Suite.h"
-
-#include <QTemporaryDir>
 
 #include <leveldb/env.h>
 #include <leveldb/table_builder.h>
@@ -19,8 +17,7 @@ class TestCheckpointLimits : public QObject {
     // A V2 index with one key.
     static std::string index(const std::string& shape)
     {
-        const QTemporaryDir folder;
-        const QString path = folder.filePath("table");
+        const QString path = scratchPath("table");
         leveldb::WritableFile* opened = nullptr;
         if (!leveldb::Env::Default()->NewWritableFile(path.toStdString(), &opened).ok())
             qFatal("Cannot write %s", qPrintable(path));

@@ -1,7 +1,7 @@
 #include "engine/formats/FormatLimits.h"
-#include "engine/formats/Wire.h"
 #include "engine/formats/tensorflow/Messages.h"
 #include "tests/engine/formats/LimitChecks.h"
+#include "tests/support/Bytes.h"
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
@@ -12,41 +12,36 @@ using namespace twinscope::testing;
 class TestGraphDefLimits : public QObject {
     Q_OBJECT
 
-    static std::string field(FieldNumber number, const std::string& bytes = {})
-    {
-        std::string message;
-        appendBytesField(message, number, bytes);
-        return message;
-    }
-
     static std::string node(const std::string& more = {})
     {
-        return field(GraphDef::Node, field(NodeDef::Op, "NoOp") + more);
+        return bytesField(GraphDef::Node, bytesField(NodeDef::Op, "NoOp") + more);
     }
     static std::string attribute(const std::string& value)
     {
-        return field(NodeDef::Attr, field(MapEntry::Value, value));
+        return bytesField(NodeDef::Attr, bytesField(MapEntry::Value, value));
     }
-    static std::string damagedNode() { return field(GraphDef::Node, "\x0f"); }
+    static std::string damagedNode() { return bytesField(GraphDef::Node, "\x0f"); }
 
 private slots:
     void ops()
     {
         checkBothSides(limits::fileOps, "ops", invalidTag, [](std::size_t count) {
-            return node() + damagedNode() + times(count - 2, field(GraphDef::Node));
+            return node() + damagedNode() + times(count - 2, bytesField(GraphDef::Node));
         });
     }
 
     void edges()
     {
-        checkBothSides(limits::fileEdges, "inputs and outputs", invalidTag,
-                       [](std::size_t count) { return node(times(count, field(NodeDef::Input))) + damagedNode(); });
+        checkBothSides(limits::fileEdges, "inputs and outputs", invalidTag, [](std::size_t count) {
+            return node(times(count, bytesField(NodeDef::Input))) + damagedNode();
+        });
     }
 
     void attributeItems()
     {
         checkBothSides(limits::listItems, "attributes and items in them", {}, [](std::size_t count) {
-            return node(attribute(field(AttrValue::List, field(AttrValue::Type, std::string(count - 1, '\x01')))));
+            return node(
+                attribute(bytesField(AttrValue::List, bytesField(AttrValue::Type, std::string(count - 1, '\x01')))));
         });
     }
 
@@ -66,14 +61,14 @@ private slots:
     void functions()
     {
         checkBothSides(limits::graphsInFile, "functions", {}, [](std::size_t count) {
-            return node() + field(GraphDef::Library, times(count, field(FunctionLibrary::Function)));
+            return node() + bytesField(GraphDef::Library, times(count, bytesField(FunctionLibrary::Function)));
         });
     }
 
     void rank()
     {
         checkBothSides(limits::storedRank, "axes in one shape", {}, [](std::size_t count) {
-            return node(attribute(field(AttrValue::Shape, times(count, field(ShapeProto::Dim)))));
+            return node(attribute(bytesField(AttrValue::Shape, times(count, bytesField(ShapeProto::Dim)))));
         });
     }
 
@@ -88,7 +83,7 @@ private slots:
         checkBothSides(limits::nesting, "levels of nesting", {}, [](std::size_t count) {
             std::string value;
             for (std::size_t level = 0; level < count; ++level)
-                value = field(AttrValue::Func, field(NameAttrList::Attr, field(MapEntry::Value, value)));
+                value = bytesField(AttrValue::Func, bytesField(NameAttrList::Attr, bytesField(MapEntry::Value, value)));
             return node(attribute(value));
         });
     }
@@ -96,7 +91,7 @@ private slots:
     void graphsInOneFile()
     {
         checkBothSides(limits::graphsInFile, "graphs", {}, [](std::size_t count) {
-            return times(count, field(SavedModel::MetaGraphs, field(MetaGraph::Graph, node())));
+            return times(count, bytesField(SavedModel::MetaGraphs, bytesField(MetaGraph::Graph, node())));
         });
     }
 

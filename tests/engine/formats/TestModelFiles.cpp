@@ -3,8 +3,6 @@
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
-#include <QTemporaryDir>
-
 using namespace twinscope;
 using namespace twinscope::testing;
 
@@ -35,10 +33,9 @@ private slots:
 
     void theFormatComesFromTheContent()
     {
-        const QTemporaryDir folder;
         const QByteArray bytes = readFile(dataPath(QTest::currentDataTag()));
         for (const char* name : {"mein Modell é", "model.ONNX", "model.pb", "model.json"})
-            QTEST(toQString(nameOf(modelAt(writeFile(folder.filePath(name), bytes)).format)), "format");
+            QTEST(toQString(nameOf(modelAt(writeFile(scratchPath(name), bytes)).format)), "format");
     }
 
     void whatIsWantedDecidesWhichFileIsRead_data()
@@ -63,22 +60,20 @@ private slots:
 
     void aMovedFolderFindsItsCheckpoint()
     {
-        const QTemporaryDir folder;
-        writeFile(folder.filePath("checkpoint"), "model_checkpoint_path: \"C:\\\\runs\\\\b\"\r\n");
-        QCOMPARE(fileRead(readModel(folder.path())), "refused");
+        writeFile(scratchPath("checkpoint"), "model_checkpoint_path: \"C:\\\\runs\\\\b\"\r\n");
+        QCOMPARE(fileRead(readModel(scratchPath({}))), "refused");
         for (const char* name : {"a.index", "b.index", "c.index"})
-            writeFile(folder.filePath(name), readFile(dataPath("tensorflow/training/model.ckpt-5.index")));
-        QCOMPARE(fileRead(readModel(folder.path())), "b.index");
+            writeFile(scratchPath(name), readFile(dataPath("tensorflow/training/model.ckpt-5.index")));
+        QCOMPARE(fileRead(readModel(scratchPath({}))), "b.index");
     }
 
     void aFolderOfLogsGivesTheNewestGraph()
     {
-        const QTemporaryDir folder;
         const QByteArray log = readFile(dataPath("tensorflow/trace.tfevents"));
-        writeFile(folder.filePath("events.out.tfevents.1"), log);
-        writeFile(folder.filePath("train/events.out.tfevents.2"), log);
-        writeFile(folder.filePath("validation/events.out.tfevents.3"), log.first(100));
-        QCOMPARE(fileRead(readModel(folder.path())), "events.out.tfevents.2");
+        writeFile(scratchPath("events.out.tfevents.1"), log);
+        writeFile(scratchPath("train/events.out.tfevents.2"), log);
+        writeFile(scratchPath("validation/events.out.tfevents.3"), log.first(100));
+        QCOMPARE(fileRead(readModel(scratchPath({}))), "events.out.tfevents.2");
     }
 
     void aSavedModelGoesByItsFolder()
@@ -114,8 +109,7 @@ private slots:
     void otherFilesAreCalledWhatTheyAre()
     {
         QFETCH(QByteArray, bytes);
-        const QTemporaryDir folder;
-        const QString path = writeFile(folder.filePath("model"), bytes);
+        const QString path = writeFile(scratchPath("model"), bytes);
         const Result<ModelFile> model = readModel(path);
         QVERIFY(!model);
         QVERIFY(model.error().message.startsWith("Cannot open " + path));

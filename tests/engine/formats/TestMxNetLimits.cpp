@@ -1,8 +1,7 @@
 #include "engine/formats/FormatLimits.h"
 #include "tests/engine/formats/LimitChecks.h"
+#include "tests/support/Bytes.h"
 #include "tests/support/Suite.h"
-
-#include <QtEndian>
 
 using namespace twinscope;
 using namespace twinscope::testing;
@@ -11,19 +10,12 @@ class TestMxNetLimits : public QObject {
     Q_OBJECT
 
     static std::string symbol(const std::string& nodes) { return R"({"nodes": [)" + nodes + "]}"; }
+    static std::string callOf(const std::string& body) { return R"({"op": "_CachedOp", "subgraphs": [)" + body + "]}"; }
     static std::string ones(std::size_t count) { return times(count - 1, "1,") + '1'; }
-
-    template <typename Word>
-    static std::string word(std::size_t value)
-    {
-        std::string bytes(sizeof(Word), '\0');
-        qToLittleEndian(static_cast<Word>(value), bytes.data());
-        return bytes;
-    }
 
     static std::string arrayListHeader(std::size_t count)
     {
-        return word<quint64>(0x112) + word<quint64>(0) + word<quint64>(count);
+        return words<quint64>({0x112, 0, static_cast<std::int64_t>(count)});
     }
 
 private slots:
@@ -63,10 +55,27 @@ private slots:
     void rankOfAnArray()
     {
         checkBothSides(limits::storedRank, "dimensions in one array", {}, [](std::size_t count) {
-            const std::string deviceTypeAndValue = times(4, word<quint32>(0));
-            const std::string noNames = word<quint64>(0);
-            return arrayListHeader(1) + word<quint32>(count) + times(count, word<quint32>(1)) + deviceTypeAndValue +
-                   noNames;
+            const std::string deviceTypeAndValue = words<quint32>({0, 0, 0, 0});
+            const std::string noNames = words<quint64>({0});
+            return arrayListHeader(1) + words<quint32>({static_cast<std::int64_t>(count)}) +
+                   times(count, words<quint32>({1})) + deviceTypeAndValue + noNames;
+        });
+    }
+
+    void subgraphs()
+    {
+        checkBothSides(limits::graphsInFile, "subgraphs", {}, [](std::size_t count) {
+            return symbol(times(count - 1, callOf(symbol({})) + ',') + callOf(symbol({})));
+        });
+    }
+
+    void nestingOfSubgraphs()
+    {
+        checkBothSides(limits::nesting, "levels of subgraphs", {}, [](std::size_t count) {
+            std::string nested = symbol({});
+            for (std::size_t level = 0; level < count; ++level)
+                nested = symbol(callOf(nested));
+            return nested;
         });
     }
 };

@@ -1,6 +1,6 @@
 #include "engine/formats/FormatLimits.h"
 #include "tests/engine/formats/LimitChecks.h"
-#include "tests/engine/onnx/OnnxBytes.h"
+#include "tests/support/OnnxBytes.h"
 #include "tests/support/Suite.h"
 
 using namespace twinscope;
@@ -97,6 +97,16 @@ private slots:
             for (std::size_t level = 0; level < count; ++level)
                 type = bytesField(onnx::TypeField::Sequence, bytesField(onnx::TypePartField::Element, type));
             return model(inputOfType(type));
+        });
+    }
+
+    void nestingOfSubgraphs()
+    {
+        checkBothSides(limits::nesting, "levels of nested subgraphs", {}, [](std::size_t count) {
+            std::string graph;
+            for (std::size_t level = 0; level < count; ++level)
+                graph = node("if", "If", {}, {}, subgraph("then_branch", graph));
+            return model(graph);
         });
     }
 };

@@ -4,7 +4,6 @@
 #include "tests/support/Suite.h"
 
 #include <QProcess>
-#include <QTemporaryDir>
 
 #include <csignal>
 
@@ -18,8 +17,7 @@ class TestWorkerProcesses : public QObject {
 private slots:
     void aWorkerThatIsKilledIsReplaced()
     {
-        const QTemporaryDir folder;
-        const QString pidFile = testing::writeFile(folder.filePath("pids"), {});
+        const QString pidFile = testing::writeFile(testing::scratchPath("pids"), {});
         const auto pids = [&] { return QString(testing::readFile(pidFile)).split('\n', Qt::SkipEmptyParts); };
         {
             WorkerPool workers(

@@ -7,7 +7,6 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QRegularExpression>
-#include <QTemporaryDir>
 
 namespace twinscope::testing {
 
@@ -45,8 +44,7 @@ QByteArray symbolJson(const QString& nodes, bool usesNumpyShapes)
 
 Result<ModelFile> readAsFile(const QByteArray& bytes)
 {
-    const QTemporaryDir folder;
-    return readModel(writeFile(folder.filePath("model"), bytes));
+    return readModel(writeFile(scratchPath("model"), bytes));
 }
 
 GraphPtr graphOfSymbol(const QByteArray& json)

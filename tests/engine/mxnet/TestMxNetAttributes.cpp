@@ -5,8 +5,6 @@
 
 using namespace twinscope;
 
-Q_DECLARE_METATYPE(twinscope::AttributeValue)
-
 class TestMxNetAttributes : public QObject {
     Q_OBJECT
 

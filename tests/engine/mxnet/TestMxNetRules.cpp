@@ -7,15 +7,9 @@ using namespace twinscope::testing;
 class TestMxNetRules : public QObject {
     Q_OBJECT
 
-    static void addRows(std::initializer_list<std::pair<const char*, const char*>> rows)
-    {
-        for (const auto& [call, expected] : rows)
-            QTest::newRow(call) << call << expected;
-    }
-
     static void addLayers()
     {
-        addRows({
+        addCalls({
             {"Convolution kernel=[3,3] stride=[2,2] pad=[1,1] num_filter=8 [N,3,H,32] [*] [*]", "[N,8,(H+1)//2,16]"},
             {"Convolution kernel=[3] dilate=[2] num_filter=8 layout=NWC [N,20,3] [8,3,3]", "[N,16,8]"},
             {"_contrib_DeformableConvolution kernel=[3,3] num_filter=4 [N,2,8,8] [N,18,6,6] [4,2,3,3]", "[N,4,6,6]"},
@@ -46,7 +40,7 @@ class TestMxNetRules : public QObject {
 
     static void addReshapes()
     {
-        addRows({
+        addCalls({
             {"Reshape shape=[4,0,2] [2,3,4]", "[4,3,2]"},
             {"Reshape shape=[0,-1] [N,3,W]", "[N,3*W]"},
             {"Reshape shape=[-1,0,0] [N,3,4]", "[N,3,4]"},
@@ -72,7 +66,7 @@ class TestMxNetRules : public QObject {
 
     static void addLayout()
     {
-        addRows({
+        addCalls({
             {"Concat [N,3] [N,5]", "[N,8]"},
             {"_npi_concatenate axis=None [2,3] [N]", "[N+6]"},
             {"_npi_vstack [3] [N,3]", "[N+1,3]"},
@@ -113,7 +107,7 @@ class TestMxNetRules : public QObject {
 
     static void addArithmetic()
     {
-        addRows({
+        addCalls({
             {"elemwise_add [N,3] [*]", "[N,3]"},
             {"broadcast_mul [N,1,3] [1,T,1]", "[N,T,3]"},
             {"zeros_like [N,4,T]", "[N,4,T]"},
@@ -144,7 +138,7 @@ class TestMxNetRules : public QObject {
 
     static void addVision()
     {
-        addRows({
+        addCalls({
             {"UpSampling scale=2 sample_type=nearest [N,3,H,4] [N,5,H,4]", "[N,8,2*H,8]"},
             {"UpSampling scale=3 sample_type=bilinear [N,2,4,4] [2,1,5,5]", "[N,2,12,12]"},
             {"_contrib_BilinearResize2D scale_height=2.0 scale_width=0.5 [N,3,H,9]", "[N,3,2*H,4]"},
@@ -167,7 +161,7 @@ class TestMxNetRules : public QObject {
 
     static void addMistakes()
     {
-        addRows({
+        addCalls({
             {"Convolution kernel=[3,3] stride=[0,1] num_filter=8 [N,3,8,8] [*]", "[*] invalid-op"},
             {"Convolution kernel=[3,3] stride=[2] num_filter=8 [N,3,8,8] [*]", "[*] invalid-op"},
             {"Convolution num_filter=8 [N,3,8,8] [*]", "[*] invalid-op"},
@@ -199,23 +193,17 @@ class TestMxNetRules : public QObject {
 private slots:
     void shapes_data()
     {
-        QTest::addColumn<QString>("call");
         QTest::addColumn<QString>("expected");
         for (const auto add : {addLayers, addReshapes, addLayout, addArithmetic, addVision, addMistakes})
             add();
     }
 
-    void shapes()
-    {
-        QFETCH(QString, call);
-        QTEST(inferCall(Framework::MxNet, call), "expected");
-    }
+    void shapes() { QTEST(inferCall(Framework::MxNet, QTest::currentDataTag()), "expected"); }
 
     void types_data()
     {
-        QTest::addColumn<QString>("call");
         QTest::addColumn<QString>("expected");
-        addRows({
+        addCalls({
             {"broadcast_greater [2] [2]", "float32"},
             {"_npi_greater [2] [2]", "bool"},
             {"argmax axis=0 [2]", "float32"},
@@ -232,11 +220,7 @@ private slots:
         });
     }
 
-    void types()
-    {
-        QFETCH(QString, call);
-        QTEST(inferCallTypes(Framework::MxNet, call), "expected");
-    }
+    void types() { QTEST(inferCallTypes(Framework::MxNet, QTest::currentDataTag()), "expected"); }
 };
 
 TWINSCOPE_SUITE(TestMxNetRules);

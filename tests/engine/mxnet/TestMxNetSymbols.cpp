@@ -1,5 +1,4 @@
 #include "engine/base/Text.h"
-#include "engine/formats/FormatLimits.h"
 #include "engine/graph/AttributeText.h"
 #include "tests/engine/mxnet/SymbolText.h"
 #include "tests/support/Files.h"
@@ -14,15 +13,6 @@ class TestMxNetSymbols : public QObject {
 
     static GraphPtr fixture(const QString& name) { return graphOfSymbol(readFile(dataPath("mxnet/" + name))); }
 
-    template <typename Tensors>
-    static QString namesOf(const Graph& graph, const Tensors& tensors)
-    {
-        QStringList names;
-        for (const TensorId id : tensors)
-            names << (id == TensorId::None ? "_" : toQString(graph.tensorName(id)));
-        return names.join(' ');
-    }
-
     static QString inputsOf(const Graph& graph)
     {
         QStringList names;
@@ -31,12 +21,6 @@ class TestMxNetSymbols : public QObject {
                 names << toQString(graph.op(id).name);
         }
         return names.join(' ');
-    }
-
-    static QByteArray nestedSymbol(std::size_t depth)
-    {
-        return QByteArray(R"({"nodes":[{"op":"_CachedOp","subgraphs":[)").repeated(depth) + R"({"nodes":[]})" +
-               QByteArray("]}]}").repeated(depth);
     }
 
 private slots:
@@ -49,9 +33,9 @@ private slots:
         const Graph& graph = *model->graph;
         QCOMPARE(graph.fileOpCount(), 26);
         QVERIFY(graph.oddities().empty());
-        QCOMPARE(namesOf(graph, graph.top().results), "FullyConnected_output");
+        QCOMPARE(tensorNames(graph, graph.top().results), "FullyConnected_output");
         const Op& convolution = graph.op(opNamed(graph, "net0_conv0_fwd"));
-        QCOMPARE(namesOf(graph, convolution.inputs), "data net0_conv0_weight");
+        QCOMPARE(tensorNames(graph, convolution.inputs), "data, net0_conv0_weight");
         QCOMPARE(convolution.attributeAs<std::int64_t>("num_group"), 1);
         QVERIFY(!findAttribute(convolution.attributes, "num_group"));
     }
@@ -61,7 +45,7 @@ private slots:
         const GraphPtr graph = fixture("old-symbol.json");
         QCOMPARE(graph->fileOpCount(), 10);
         const Op& norm = graph->op(opNamed(*graph, "bn"));
-        QCOMPARE(namesOf(*graph, norm.inputs), "pool_output bn_gamma bn_beta bn_moving_mean bn_moving_var");
+        QCOMPARE(tensorNames(*graph, norm.inputs), "pool_output, bn_gamma, bn_beta, bn_moving_mean, bn_moving_var");
         QVERIFY(graph->op(graph->producer(norm.inputs[3])).isSynthetic());
         QCOMPARE(graph->op(opNamed(*graph, "pool")).attributeAs<std::string_view>("pooling_convention"), "full");
         const Op& data = graph->op(opNamed(*graph, "data"));
@@ -80,7 +64,7 @@ private slots:
     {
         const QByteArray clean = readFile(dataPath("mxnet/old-symbol.json"));
         const GraphPtr graph = graphOfSymbol("\xef\xbb\xbf\r\n" + QByteArray(clean).replace("\n", "\r\n"));
-        QCOMPARE(namesOf(*graph, graph->tensors()), namesOf(*graphOfSymbol(clean), graph->tensors()));
+        QCOMPARE(tensorNames(*graph, graph->tensors()), tensorNames(*graphOfSymbol(clean), graph->tensors()));
     }
 
     void storedShapes_data()
@@ -112,18 +96,18 @@ private slots:
         QTest::newRow("hidden") << "n = Dropout(x)"
                                 << "n_output";
         QTest::newRow("hidden but read") << "n = Dropout(x); r = relu(n:1)"
-                                         << "n_output n_mask";
+                                         << "n_output, n_mask";
         QTest::newRow("asked for") << "n = LayerNorm(x, g, b) output_mean_var=1"
-                                   << "n_output n_mean n_std";
+                                   << "n_output, n_mean, n_std";
         QTest::newRow("counted") << "n = SliceChannel(x) num_outputs=2"
-                                 << "n_output0 n_output1";
+                                 << "n_output0, n_output1";
     }
 
     void outputs()
     {
         QFETCH(QString, nodes);
         const GraphPtr graph = graphOfSymbol(symbolJson(nodes));
-        QTEST(namesOf(*graph, graph->op(opNamed(*graph, "n")).outputs), "expected");
+        QTEST(tensorNames(*graph, graph->op(opNamed(*graph, "n")).outputs), "expected");
     }
 
     void tellsInputsFromWeights_data()
@@ -156,16 +140,17 @@ private slots:
         QTest::addColumn<QString>("op");
         QTest::addColumn<QStringList>("expected");
         QTest::newRow("fused") << "fused-symbol.json"
-                               << "fused" << QStringList{"subgraph(quantize_output0 k) fused_output"};
+                               << "fused" << QStringList{"subgraph(quantize_output0, k) fused_output"};
         QTest::newRow("foreach") << "control-flow-symbol.json"
-                                 << "scan" << QStringList{"body(start sequence cell_w) scan_output0 scan_output1"};
+                                 << "scan" << QStringList{"body(start, sequence, cell_w) scan_output0, scan_output1"};
         QTest::newRow("while") << "control-flow-symbol.json"
                                << "loop"
-                               << QStringList{"cond(zero_output) _",
-                                              "body(scan_output1 zero_output) loop_output0 loop_output1 loop_output2"};
+                               << QStringList{
+                                      "cond(zero_output) -",
+                                      "body(scan_output1, zero_output) loop_output0, loop_output1, loop_output2"};
         QTest::newRow("cond") << "control-flow-symbol.json"
                               << "choice"
-                              << QStringList{"cond(loop_output1) _", "then(loop_output2) choice_output",
+                              << QStringList{"cond(loop_output1) -", "then(loop_output2) choice_output",
                                              "else(loop_output2) choice_output"};
     }
 
@@ -177,8 +162,8 @@ private slots:
         QStringList bodies;
         for (const BodyId id : graph->bodiesOf(opNamed(*graph, op))) {
             const Body& body = graph->body(id);
-            bodies << toQString(body.name) + '(' + namesOf(*graph, body.arguments) + ") " +
-                          namesOf(*graph, body.resultOutputs);
+            bodies << toQString(body.name) + '(' + tensorNames(*graph, body.arguments) + ") " +
+                          tensorNames(*graph, body.resultOutputs);
         }
         QTEST(bodies, "expected");
     }
@@ -230,11 +215,6 @@ private slots:
                                        << "an input of node 0 is not of the form [node, output]";
         QTest::newRow("too many outputs")
             << symbolJson("s = SliceChannel(x) num_outputs=4000000000") << "more than 1,000,000 outputs";
-        QTest::newRow("too many subgraphs")
-            << R"({"nodes":[{"op":"_CachedOp","subgraphs":[)" +
-                   QByteArray(R"({"nodes":[]},)").repeated(limits::graphsInFile) + R"({"nodes":[]}]}]})"
-            << "more than 100,000 subgraphs";
-        QTest::newRow("too deep") << nestedSymbol(limits::nesting + 1) << "more than 100 levels of subgraphs";
     }
 
     void refuses()
@@ -245,8 +225,6 @@ private slots:
         QVERIFY(!model);
         QVERIFY2(model.error().text().contains(message), qPrintable(model.error().text()));
     }
-
-    void opensAtTheNestingLimit() { QVERIFY(readAsFile(nestedSymbol(limits::nesting))); }
 };
 
 TWINSCOPE_SUITE(TestMxNetSymbols);

@@ -1,9 +1,8 @@
 #include "engine/base/Text.h"
-#include "engine/formats/Reader.h"
 #include "engine/graph/AttributeText.h"
-#include "tests/engine/onnx/OnnxBytes.h"
-#include "tests/support/Files.h"
 #include "tests/support/GraphText.h"
+#include "tests/support/OnnxBytes.h"
+#include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 #include <array>
@@ -15,17 +14,7 @@ using namespace twinscope::testing;
 class TestOnnxReader : public QObject {
     Q_OBJECT
 
-    static GraphPtr read(const std::string& bytes) { return readModelBytes({.bytes = bytes}).graph; }
-
-    static QString refusal(const std::string& bytes)
-    {
-        try {
-            read(bytes);
-        } catch (const ReadError& error) {
-            return error.cause;
-        }
-        return {};
-    }
+    static GraphPtr read(const std::string& bytes) { return modelFromBytes(bytes).graph; }
 
     static const Op& op(const Graph& graph, const QString& name) { return graph.op(opNamed(graph, name)); }
 
@@ -44,14 +33,6 @@ class TestOnnxReader : public QObject {
     static QString attributeOf(const Op& holder, std::string_view name)
     {
         return holder.attribute(name) ? attributeText(*holder.attribute(name)) : "absent";
-    }
-
-    static std::string nestedIfs(std::size_t depth)
-    {
-        std::string graph;
-        for (std::size_t level = 0; level < depth; ++level)
-            graph = node("if", "If", {}, {}, subgraph("then_branch", graph));
-        return model(graph);
     }
 
 private slots:
@@ -218,20 +199,14 @@ private slots:
         QCOMPARE(toQString(op(*graph, "dynamo").source), "/src/net.py:14");
     }
 
-    void refusesOnlyPastTheLimitOnNesting()
-    {
-        QCOMPARE(refusal(nestedIfs(limits::nesting)), "");
-        QVERIFY(refusal(nestedIfs(limits::nesting + 1)).contains("100 levels of nested subgraphs"));
-    }
-
     void aCutFileIsRefusedOrWhole()
     {
-        const std::string whole = readFile(dataPath("onnx/if-loop.onnx")).toStdString();
+        const std::string whole = fixtureBytes("onnx/if-loop.onnx");
         const std::size_t opCount = read(whole)->ops().size();
         QCOMPARE(read(whole)->fileOpCount(), 31U);
         for (std::size_t length = 2; length < whole.size(); ++length) {
             const std::string cut = whole.substr(0, length);
-            QVERIFY(!refusal(cut).isEmpty() || read(cut)->ops().size() == opCount);
+            QVERIFY(!refusalOf(cut).isEmpty() || read(cut)->ops().size() == opCount);
         }
     }
 };

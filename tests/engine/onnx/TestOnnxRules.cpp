@@ -9,23 +9,9 @@ using namespace twinscope::testing;
 class TestOnnxRules : public QObject {
     Q_OBJECT
 
-    using Rows = std::initializer_list<std::pair<const char*, const char*>>;
-
-    static void addColumns()
-    {
-        QTest::addColumn<QString>("call");
-        QTest::addColumn<QString>("expected");
-    }
-
-    static void addRows(Rows rows)
-    {
-        for (const auto& [call, expected] : rows)
-            QTest::newRow(call) << call << expected;
-    }
-
     static void addMath()
     {
-        addRows({
+        addCalls({
             {"Constant value=[2,3]", "{2,3}"},
             {"ConstantOfShape {N,3}", "[N,3]"},
             {"ConstantOfShape value=int64{7} {2}", "{7,7}"},
@@ -62,7 +48,7 @@ class TestOnnxRules : public QObject {
 
     static void addLayout()
     {
-        addRows({
+        addCalls({
             {"Shape start=1 end=-1 [N,3,H,W]", "{3,H}"},
             {"Shape start=9 [N,3]", "[0]"},
             {"Size [N,3]", "3*N"},
@@ -103,7 +89,7 @@ class TestOnnxRules : public QObject {
 
     static void addWindows()
     {
-        addRows({
+        addCalls({
             {"Conv strides=[2,2] pads=[1,0,1,0] [N,3,H,9] [8,3,3,3]", "[N,8,(H+1)//2,4]"},
             {"Conv group=2 auto_pad=SAME_UPPER strides=[3] [N,4,10] [6,2,5]", "[N,6,4]"},
             {"ConvTranspose group=2 strides=[2] output_padding=[1] [N,4,T] [4,3,3]", "[N,6,2*T+2]"},
@@ -128,7 +114,7 @@ class TestOnnxRules : public QObject {
 
     static void addLayers()
     {
-        addRows({
+        addCalls({
             {"BatchNormalization [N,3,H] [3] [3] [3] [3] -> 3", "[N,3,H] [3] [3]"},
             {"LayerNormalization axis=1 [N,4,6] [4,6] -> 2", "[N,4,6] [N,1,1]"},
             {"LSTM direction=bidirectional hidden_size=5 [T,N,3] [2,20,3] [2,20,5] -> 3", "[T,2,N,5] [2,N,5] [2,N,5]"},
@@ -157,7 +143,7 @@ class TestOnnxRules : public QObject {
 
     static void addBadInput()
     {
-        addRows({
+        addCalls({
             {"Add [2,3] [4,3]", "[?,3] shape-mismatch"},
             {"Add [2,3]", "[*] invalid-op"},
             {"Conv [N,3,8] [4,5,3]", "[N,4,6] shape-mismatch"},
@@ -186,7 +172,7 @@ class TestOnnxRules : public QObject {
 private slots:
     void shapes_data()
     {
-        addColumns();
+        QTest::addColumn<QString>("expected");
         addMath();
         addLayout();
         addWindows();
@@ -194,16 +180,12 @@ private slots:
         addBadInput();
     }
 
-    void shapes()
-    {
-        QFETCH(QString, call);
-        QTEST(inferCall(Framework::Onnx, call), "expected");
-    }
+    void shapes() { QTEST(inferCall(Framework::Onnx, QTest::currentDataTag()), "expected"); }
 
     void types_data()
     {
-        addColumns();
-        addRows({
+        QTest::addColumn<QString>("expected");
+        addCalls({
             {"Cast to=float16 [2]", "float16"},
             {"CastLike [2] int8[1]", "int8"},
             {"ConstantOfShape {2}", "float32"},
@@ -220,11 +202,7 @@ private slots:
         });
     }
 
-    void types()
-    {
-        QFETCH(QString, call);
-        QTEST(inferCallTypes(Framework::Onnx, call), "expected");
-    }
+    void types() { QTEST(inferCallTypes(Framework::Onnx, QTest::currentDataTag()), "expected"); }
 
     void everyOpOfTheStandardHasARule()
     {

@@ -1,6 +1,6 @@
 #include "engine/base/Text.h"
-#include "engine/formats/Reader.h"
-#include "tests/engine/onnx/OnnxBytes.h"
+#include "tests/support/OnnxBytes.h"
+#include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 using namespace twinscope;
@@ -64,7 +64,7 @@ private slots:
     void places()
     {
         QFETCH(QByteArray, bytes);
-        const GraphPtr graph = readModelBytes({.bytes = bytes.toStdString()}).graph;
+        const GraphPtr graph = modelFromBytes(bytes.toStdString()).graph;
         QStringList places;
         for (const OpId id : graph->ops())
             places << toQString(graph->scopePath(graph->op(id).scope)) + '|' + toQString(graph->op(id).label);

@@ -13,8 +13,6 @@
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
-#include <QTemporaryDir>
-
 using namespace twinscope;
 using namespace twinscope::tensorflow;
 using namespace twinscope::testing;
@@ -97,8 +95,6 @@ class TestCheckpointWriters : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { m_folder.emplace(); }
-
     void swapsAndCopiesKeysBitForBit_data()
     {
         QTest::addColumn<QString>("fixture");
@@ -118,7 +114,7 @@ private slots:
         const RenamePlan plan{
             .renames = {{first, last}, {last, first}, {.from = second, .to = "copy", .keepsOldKey = true}}};
 
-        const ModelFile written = repairedAt(path("out"), plan, file);
+        const ModelFile written = repairedAt(scratchPath("out"), plan, file);
         QCOMPARE(written.checkpoint->layout, file.checkpoint->layout);
         QCOMPARE(written.checkpoint->entries.size(), 4U);
         const StoredValues expected = {{first, before.at(last)},
@@ -135,7 +131,7 @@ private slots:
         const RenamePlan plan = matchingPlan(graph, file);
         QCOMPARE(planText(plan),
                  "model/dense/kernel>dense/kernel model/dense_1/kernel>dense_1/kernel model/table>table");
-        QCOMPARE(planText(matchingPlan(graph, repairedAt(path("out"), plan, file))), "");
+        QCOMPARE(planText(matchingPlan(graph, repairedAt(scratchPath("out"), plan, file))), "");
     }
 
     void saysWhatIsStillMissing()
@@ -143,7 +139,7 @@ private slots:
         const ModelFile file = modelAt(dataPath("repair/v2-sharded"));
         RenamePlan plan = matchingPlan(modelAt(dataPath("repair/partitioned.pb")), file);
         plan.renames.back().isChosen = false;
-        const Result<RepairOutcome> outcome = writeRepair(plan, file, {path("out")});
+        const Result<RepairOutcome> outcome = writeRepair(plan, file, {scratchPath("out")});
         QCOMPARE(outcome->renamed, 2U);
         QCOMPARE(outcome->notes, QStringList{"1 key is still missing, since no value is ever invented: table."});
     }
@@ -152,7 +148,7 @@ private slots:
     {
         const ModelFile file = modelAt(dataPath("restore/other-root/ckpt-1"));
         const RenamePlan plan = matchingPlan(modelAt(dataPath("restore/other-root/saved_model")), file);
-        const ModelFile written = repairedAt(path("out"), plan, file);
+        const ModelFile written = repairedAt(scratchPath("out"), plan, file);
         const StoredValues values = valuesOf(written);
         for (const Rename& row : plan.renames)
             QCOMPARE(values.at(row.to), valuesOf(file).at(row.from));
@@ -169,24 +165,19 @@ private slots:
 
     void aMissingOrCutShardIsAnError()
     {
-        writeFile(path("in.index"), readFile(dataPath("repair/v2-sharded.index")));
-        const ModelFile file = modelAt(path("in"));
-        QVERIFY(repairRefusal({}, file, {path("out")}).endsWith("in.data-00000-of-00003 is missing."));
-        writeFile(path("in.data-00000-of-00003"), "cut");
-        QVERIFY(repairRefusal({}, file, {path("out")}).endsWith("has 3 bytes, but its index needs 48."));
+        writeFile(scratchPath("in.index"), readFile(dataPath("repair/v2-sharded.index")));
+        const ModelFile file = modelAt(scratchPath("in"));
+        QVERIFY(repairRefusal({}, file, {scratchPath("out")}).endsWith("in.data-00000-of-00003 is missing."));
+        writeFile(scratchPath("in.data-00000-of-00003"), "cut");
+        QVERIFY(repairRefusal({}, file, {scratchPath("out")}).endsWith("has 3 bytes, but its index needs 48."));
     }
 
     void aKeyCannotLandOnAnother()
     {
         const RenamePlan plan{.renames = {{"model/table", "model/dense/kernel"}}};
-        QCOMPARE(repairRefusal(plan, modelAt(dataPath("repair/v1")), {path("out")}),
+        QCOMPARE(repairRefusal(plan, modelAt(dataPath("repair/v1")), {scratchPath("out")}),
                  "Cannot rename model/table: model/dense/kernel would be used twice.");
     }
-
-private:
-    QString path(const QString& name) const { return m_folder->filePath(name); }
-
-    std::optional<QTemporaryDir> m_folder;
 };
 
 TWINSCOPE_SUITE(TestCheckpointWriters);

@@ -6,8 +6,6 @@
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
-#include <QTemporaryDir>
-
 using namespace twinscope;
 using namespace twinscope::testing;
 
@@ -65,8 +63,6 @@ class TestGraphWriters : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { m_folder.emplace(); }
-
     void renamesEveryNodeAndBack_data()
     {
         QTest::addColumn<QString>("fixture");
@@ -81,7 +77,8 @@ private slots:
         QFETCH(QString, fixture);
         const std::string prefix = std::string(130, 'p') + '/';
         const ModelFile original = modelAt(dataPath(fixture));
-        const ModelFile renamed = repairedAt(path("renamed.pb"), prefixingPlan(*original.graph, prefix), original);
+        const ModelFile renamed =
+            repairedAt(scratchPath("renamed.pb"), prefixingPlan(*original.graph, prefix), original);
         QCOMPARE(renamed.format, original.format);
         QCOMPARE(namesOf(*renamed.graph), namesOf(*original.graph, toQString(prefix)));
         QCOMPARE(wiringOf(*renamed.graph), wiringOf(*original.graph));
@@ -89,8 +86,8 @@ private slots:
         RenamePlan back = prefixingPlan(*original.graph, prefix);
         for (Rename& row : back.renames)
             std::swap(row.from, row.to);
-        repairedAt(path("back.pb"), back, renamed);
-        QCOMPARE(readFile(path("back.pb")), readFile(dataPath(fixture)));
+        repairedAt(scratchPath("back.pb"), back, renamed);
+        QCOMPARE(readFile(scratchPath("back.pb")), readFile(dataPath(fixture)));
     }
 
     void everyMentionFollows_data()
@@ -105,11 +102,11 @@ private slots:
         QFETCH(QString, fixture);
         const ModelFile left = modelAt(dataPath("repair/mentions-renamed.meta"));
         const ModelFile right = modelAt(dataPath(fixture));
-        const ModelFile stable = repairedAt(path("stable"), stablePlan(left.graph, right.graph), right);
+        const ModelFile stable = repairedAt(scratchPath("stable"), stablePlan(left.graph, right.graph), right);
         QCOMPARE(namesOf(*stable.graph), namesOf(*left.graph));
         QCOMPARE(wiringOf(*stable.graph), wiringOf(*right.graph));
         // All that is left are the labels of the loop and its branches, and a string that only looks like a name.
-        QCOMPARE(readFile(path("stable"))
+        QCOMPARE(readFile(scratchPath("stable"))
                      .replace("old/while/while_context", "")
                      .replace("old/while/cond/cond_text", "")
                      .count("old/"),
@@ -138,9 +135,9 @@ private slots:
     void keepsTheTextAsItIs()
     {
         QFETCH(QByteArray, before);
-        const ModelFile file = modelAt(writeFile(path("in"), before));
-        repairedAt(path("out"), *planUniqueNames(*file.graph), file);
-        QTEST(readFile(path("out")), "after");
+        const ModelFile file = modelAt(writeFile(scratchPath("in"), before));
+        repairedAt(scratchPath("out"), *planUniqueNames(*file.graph), file);
+        QTEST(readFile(scratchPath("out")), "after");
     }
 
     void onnxNamesBecomeUniqueInSubgraphsAndFunctions()
@@ -148,7 +145,7 @@ private slots:
         const ModelFile file = modelAt(dataPath("repair/repeats.onnx"));
         const RenamePlan plan = *planUniqueNames(*file.graph);
         QCOMPARE(planText(plan), "add>add_2 >Block_3 step>step_1 step>step_1 inner>inner_1 inner>inner_1");
-        const ModelFile unique = repairedAt(path("out.onnx"), plan, file);
+        const ModelFile unique = repairedAt(scratchPath("out.onnx"), plan, file);
         QVERIFY(checkNames(*unique.graph).findings.empty());
         QCOMPARE(wiringOf(*unique.graph), wiringOf(*file.graph));
         for (const TensorId id : file.graph->tensors())
@@ -159,65 +156,71 @@ private slots:
     {
         const ModelFile file = modelAt(dataPath("repair/repeats.onnx"));
         RenamePlan plan{.renames = {{"w", "weight", {}, opNamed(*file.graph, "w")}}};
-        QCOMPARE(wiringOf(*repairedAt(path("out.onnx"), plan, file).graph), wiringOf(*file.graph));
-        QCOMPARE(readFile(path("out.onnx")).count("weight"), 5);
+        QCOMPARE(wiringOf(*repairedAt(scratchPath("out.onnx"), plan, file).graph), wiringOf(*file.graph));
+        QCOMPARE(readFile(scratchPath("out.onnx")).count("weight"), 5);
         plan.renames[0].to = "t1";
-        QCOMPARE(repairRefusal(plan, file, {path("other.onnx")}), "Cannot rename w: t1 would be used twice.");
+        QCOMPARE(repairRefusal(plan, file, {scratchPath("other.onnx")}), "Cannot rename w: t1 would be used twice.");
     }
 
     void saysWhichExternalDataToCopy()
     {
-        const ModelFile file = modelAt(writeFile(path("in/model.onnx"), readFile(dataPath("repair/external.onnx"))));
-        const QString data = writeFile(path("in/external.data"), "weights");
+        const ModelFile file =
+            modelAt(writeFile(scratchPath("in/model.onnx"), readFile(dataPath("repair/external.onnx"))));
+        const QString data = writeFile(scratchPath("in/external.data"), "weights");
         const RenamePlan plan = *planUniqueNames(*file.graph);
-        QCOMPARE(writeRepair(plan, file, {path("in/beside.onnx")})->notes, QStringList());
-        QVERIFY(writeRepair(plan, file, {path("away.onnx")})->notes.value(0).contains("Copy external.data from"));
+        QCOMPARE(writeRepair(plan, file, {scratchPath("in/beside.onnx")})->notes, QStringList());
+        QVERIFY(
+            writeRepair(plan, file, {scratchPath("away.onnx")})->notes.value(0).contains("Copy external.data from"));
         QVERIFY(repairRefusal(plan, file, {data, true}).contains("would change the input"));
     }
 
     void aSavedModelsOwnVariablesFollow()
     {
         const ModelFile file = modelAt(dataPath("repair/saved_model_v1"));
-        const ModelFile renamed = repairedAt(path("out/"), prefixingPlan(*file.graph, "net/"), file);
-        const ModelFile variables = modelAt(path("out/variables/variables"));
+        const ModelFile renamed = repairedAt(scratchPath("out/"), prefixingPlan(*file.graph, "net/"), file);
+        const ModelFile variables = modelAt(scratchPath("out/variables/variables"));
         QCOMPARE(variables.checkpoint->entries.at(0).key, "net/w");
         QCOMPARE(matchingPlan(renamed, variables).wantedKeys.at(0), "net/w");
         const QString shard = "/variables/variables.data-00000-of-00001";
-        QCOMPARE(readFile(path("out") + shard), readFile(file.path + shard));
+        QCOMPARE(readFile(scratchPath("out") + shard), readFile(file.path + shard));
+    }
+
+    void aSavedModelLosesItsFingerprint()
+    {
+        const ModelFile file = modelAt(dataPath("restore/other-root/saved_model"));
+        QVERIFY(QFile::exists(file.path + "/fingerprint.pb"));
+        repairedAt(scratchPath("out"), prefixingPlan(*file.graph, "net/"), file);
+        QVERIFY(!QFile::exists(scratchPath("out/fingerprint.pb")));
     }
 
     void variablesThatOtherGraphsShareAreNotRenamed()
     {
         const ModelFile file = modelAt(dataPath("tensorflow/two-graphs"));
-        QVERIFY(
-            repairRefusal(prefixingPlan(*file.graph, "net/"), file, {path("out")}).contains("rely on the old ones"));
+        QVERIFY(repairRefusal(prefixingPlan(*file.graph, "net/"), file, {scratchPath("out")})
+                    .contains("rely on the old ones"));
     }
 
     void aCollectionMakesARepeatedNameAmbiguous()
     {
-        const ModelFile file = modelAt(writeFile(path("in"), R"(
+        const ModelFile file = modelAt(writeFile(scratchPath("in"), R"(
             graph_def { node { name: "a" op: "NoOp" } node { name: "a" op: "NoOp" } }
             collection_def { key: "train_op" value { node_list { value: "a" } } })"));
-        QVERIFY(repairRefusal(*planUniqueNames(*file.graph), file, {path("out")}).contains("ambiguous"));
+        QVERIFY(repairRefusal(*planUniqueNames(*file.graph), file, {scratchPath("out")}).contains("ambiguous"));
     }
 
     void aFileThatChangedIsRefused()
     {
-        const ModelFile file = modelAt(writeFile(path("in"), R"(node { name: "a" op: "NoOp" })"));
-        writeFile(path("in"), R"(node { name: "b" op: "NoOp" })");
-        QCOMPARE(repairRefusal(prefixingPlan(*file.graph, "p/"), file, {path("out")}),
+        const ModelFile file = modelAt(writeFile(scratchPath("in"), R"(node { name: "a" op: "NoOp" })"));
+        writeFile(scratchPath("in"), R"(node { name: "b" op: "NoOp" })");
+        QCOMPARE(repairRefusal(prefixingPlan(*file.graph, "p/"), file, {scratchPath("out")}),
                  "The file has changed since it was opened.");
     }
 
     void anEventLogIsRefused()
     {
-        QVERIFY(repairRefusal({}, modelAt(dataPath("tensorflow/trace.tfevents")), {path("out")}).contains("event log"));
+        QVERIFY(repairRefusal({}, modelAt(dataPath("tensorflow/trace.tfevents")), {scratchPath("out")})
+                    .contains("event log"));
     }
-
-private:
-    QString path(const QString& name) const { return m_folder->filePath(name); }
-
-    std::optional<QTemporaryDir> m_folder;
 };
 
 TWINSCOPE_SUITE(TestGraphWriters);

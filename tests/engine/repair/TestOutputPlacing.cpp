@@ -5,7 +5,6 @@
 
 #include <QDirIterator>
 #include <QScopeGuard>
-#include <QTemporaryDir>
 
 #include <csignal>
 #include <sys/resource.h>
@@ -21,16 +20,15 @@ class TestOutputPlacing : public QObject {
 private slots:
     void init()
     {
-        m_folder.emplace();
         copyFixture("repair/partitioned.pb", "graph.pb");
         for (const char* part :
              {"saved_model.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"})
             copyFixture(QString("repair/saved_model_v1/") + part, QString("saved/") + part);
-        QVERIFY(QFile::link(path("graph.pb"), path("soft.pb")));
-        QVERIFY(QFile::link(path("saved/variables"), path("via")));
-        QCOMPARE(link(qPrintable(path("graph.pb")), qPrintable(path("hard.pb"))), 0);
-        QCOMPARE(mkfifo(qPrintable(path("pipe")), S_IRWXU), 0);
-        writeFile(path("papers/thesis.txt"), "years of work");
+        QVERIFY(QFile::link(scratchPath("graph.pb"), scratchPath("soft.pb")));
+        QVERIFY(QFile::link(scratchPath("saved/variables"), scratchPath("via")));
+        QCOMPARE(link(qPrintable(scratchPath("graph.pb")), qPrintable(scratchPath("hard.pb"))), 0);
+        QCOMPARE(mkfifo(qPrintable(scratchPath("pipe")), S_IRWXU), 0);
+        writeFile(scratchPath("papers/thesis.txt"), "years of work");
     }
 
     void refusesEvenWithForce_data()
@@ -78,48 +76,48 @@ private slots:
         QFETCH(QString, output);
         QFETCH(QString, reason);
         const QMap<QString, QByteArray> before = contents();
-        const QString refusal = repairRefusal({}, modelAt(path(input)), {path(output), true});
+        const QString refusal = repairRefusal({}, modelAt(scratchPath(input)), {scratchPath(output), true});
         QVERIFY2(refusal.contains(reason), qPrintable(refusal));
         QCOMPARE(contents(), before);
     }
 
     void otherInputsAreSafeToo()
     {
-        const ModelFile saved = modelAt(path("saved"));
+        const ModelFile saved = modelAt(scratchPath("saved"));
         const ModelFile checkpoint = modelAt(dataPath("repair/v2-sharded"));
-        QVERIFY(
-            repairRefusal({}, checkpoint, {path("via/variables"), true, {&saved}}).contains("would change the input"));
+        QVERIFY(repairRefusal({}, checkpoint, {scratchPath("via/variables"), true, {&saved}})
+                    .contains("would change the input"));
     }
 
     void replacesOnlyWithForce()
     {
-        const ModelFile file = modelAt(path("via/variables"));
-        const QString shard = writeFile(path("out.data-00000-of-00001"), "old");
-        QCOMPARE(repairRefusal({}, file, {path("out")}), "in the way: " + shard);
-        QVERIFY(!QFile::exists(path("out.index")));
-        QCOMPARE(repairRefusal({}, file, {path("out"), true}), "");
-        QCOMPARE(readFile(shard), readFile(path("via/variables.data-00000-of-00001")));
+        const ModelFile file = modelAt(scratchPath("via/variables"));
+        const QString shard = writeFile(scratchPath("out.data-00000-of-00001"), "old");
+        QCOMPARE(repairRefusal({}, file, {scratchPath("out")}), "in the way: " + shard);
+        QVERIFY(!QFile::exists(scratchPath("out.index")));
+        QCOMPARE(repairRefusal({}, file, {scratchPath("out"), true}), "");
+        QCOMPARE(readFile(shard), readFile(scratchPath("via/variables.data-00000-of-00001")));
     }
 
     void aLinkIsReplacedAndNotWrittenThrough()
     {
-        QVERIFY(QFile::link(path("papers/thesis.txt"), path("out.pb")));
-        QVERIFY(QFile::link(path("papers/new.txt"), path("dangling.pb")));
-        const ModelFile file = modelAt(path("graph.pb"));
-        for (const QString& output : {path("out.pb"), path("dangling.pb")}) {
+        QVERIFY(QFile::link(scratchPath("papers/thesis.txt"), scratchPath("out.pb")));
+        QVERIFY(QFile::link(scratchPath("papers/new.txt"), scratchPath("dangling.pb")));
+        const ModelFile file = modelAt(scratchPath("graph.pb"));
+        for (const QString& output : {scratchPath("out.pb"), scratchPath("dangling.pb")}) {
             QCOMPARE(repairRefusal({}, file, {output}), "in the way: " + output);
             QCOMPARE(repairRefusal({}, file, {output, true}), "");
             QCOMPARE(readFile(output), readFile(file.path));
         }
-        QCOMPARE(readFile(path("papers/thesis.txt")), "years of work");
-        QVERIFY(!QFile::exists(path("papers/new.txt")));
+        QCOMPARE(readFile(scratchPath("papers/thesis.txt")), "years of work");
+        QVERIFY(!QFile::exists(scratchPath("papers/new.txt")));
     }
 
     void aSavedModelIsReplacedWhole()
     {
-        writeFile(path("out/saved_model.pbtxt"), "old");
-        QCOMPARE(repairRefusal({}, modelAt(path("saved")), {path("out"), true}), "");
-        QCOMPARE(QDir(path("out")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
+        writeFile(scratchPath("out/saved_model.pbtxt"), "old");
+        QCOMPARE(repairRefusal({}, modelAt(scratchPath("saved")), {scratchPath("out"), true}), "");
+        QCOMPARE(QDir(scratchPath("out")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
                  QStringList({"saved_model.pb", "variables"}));
     }
 
@@ -127,8 +125,10 @@ private slots:
     {
         QMap<QString, QByteArray> expected = contents();
         const RenamePlan plan{.renames = {{"w", "../papers/thesis.txt"}}};
-        const Result<RepairOutcome> outcome = writeRepair(plan, modelAt(path("via/variables")), {path("papers/out")});
-        QCOMPARE(outcome->files, QStringList({path("papers/out.data-00000-of-00001"), path("papers/out.index")}));
+        const Result<RepairOutcome> outcome =
+            writeRepair(plan, modelAt(scratchPath("via/variables")), {scratchPath("papers/out")});
+        QCOMPARE(outcome->files,
+                 QStringList({scratchPath("papers/out.data-00000-of-00001"), scratchPath("papers/out.index")}));
         for (const QString& file : outcome->files)
             expected[file] = readFile(file);
         QCOMPARE(contents(), expected);
@@ -145,8 +145,8 @@ private slots:
     void aFullDiskLeavesWhatWasThere()
     {
         QFETCH(QString, input);
-        const ModelFile file = modelAt(path(input));
-        writeFile(path("out"), "the former output");
+        const ModelFile file = modelAt(scratchPath(input));
+        writeFile(scratchPath("out"), "the former output");
         const QMap<QString, QByteArray> before = contents();
         QString refusal;
         {
@@ -156,7 +156,7 @@ private slots:
             const rlimit tight = {64, usual.rlim_max};
             std::signal(SIGXFSZ, SIG_IGN);
             setrlimit(RLIMIT_FSIZE, &tight);
-            refusal = repairRefusal({}, file, {path("out"), true});
+            refusal = repairRefusal({}, file, {scratchPath("out"), true});
         }
         QVERIFY2(refusal.startsWith("Cannot write") && refusal.endsWith("file too large."), qPrintable(refusal));
         QCOMPARE(contents(), before);
@@ -167,22 +167,22 @@ private slots:
         const QMap<QString, QByteArray> before = contents();
         std::stop_source source;
         source.request_stop();
-        QVERIFY(repairRefusal({}, modelAt(path("saved")), {.output = path("out"), .stop = source.get_token()})
-                    .contains("cancelled"));
+        QVERIFY(
+            repairRefusal({}, modelAt(scratchPath("saved")), {.output = scratchPath("out"), .stop = source.get_token()})
+                .contains("cancelled"));
         QCOMPARE(contents(), before);
     }
 
 private:
-    QString path(const QString& name) const { return m_folder->filePath(name); }
-    void copyFixture(const QString& fixture, const QString& name) const
+    static void copyFixture(const QString& fixture, const QString& name)
     {
-        writeFile(path(name), readFile(dataPath(fixture)));
+        writeFile(scratchPath(name), readFile(dataPath(fixture)));
     }
 
-    QMap<QString, QByteArray> contents() const
+    static QMap<QString, QByteArray> contents()
     {
         QMap<QString, QByteArray> files;
-        QDirIterator entries(m_folder->path(), QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot,
+        QDirIterator entries(scratchPath({}), QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot,
                              QDirIterator::Subdirectories);
         while (entries.hasNext()) {
             const QFileInfo entry = entries.nextFileInfo();
@@ -190,8 +190,6 @@ private:
         }
         return files;
     }
-
-    std::optional<QTemporaryDir> m_folder;
 };
 
 TWINSCOPE_SUITE(TestOutputPlacing);

@@ -2,6 +2,8 @@
 #include "tests/support/ShapeText.h"
 #include "tests/support/Suite.h"
 
+#include <QRegularExpression>
+
 #include <random>
 
 using namespace twinscope;
@@ -199,6 +201,7 @@ private slots:
                                     "int32<2,2>{0,-1,5,1}"};
         const QStringList attributes = {"", "axis=-9 batch_dims=7 k=-1 block_size=0 ellipsis_mask=-1",
                                         "padding=SAME strides=[1,2,2,1] ksize=[1,2] block_size=2 shrink_axis_mask=3"};
+        const QRegularExpression negativeSize(R"(\[([^\]]*,)?-\d+[,\]])");
         std::mt19937 random(7);
         for (const std::string& name : rulesOf(Framework::TensorFlow).opNames()) {
             for (int trial = 0; trial < 4; ++trial) {
@@ -206,7 +209,7 @@ private slots:
                 for (auto count = random() % 6; count > 0; --count)
                     call += ' ' + inputs[random() % inputs.size()];
                 call += " -> " + QString::number(random() % 4);
-                QVERIFY2(!inferCall(Framework::TensorFlow, call).contains("[-"), qPrintable(call));
+                QVERIFY2(!inferCall(Framework::TensorFlow, call).contains(negativeSize), qPrintable(call));
             }
         }
     }

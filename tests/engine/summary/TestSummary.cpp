@@ -1,4 +1,3 @@
-#include "engine/base/Text.h"
 #include "engine/summary/Summary.h"
 #include "tests/support/GraphText.h"
 #include "tests/support/Suite.h"
@@ -8,14 +7,6 @@ using namespace twinscope::testing;
 
 class TestSummary : public QObject {
     Q_OBJECT
-
-    static QString namesOf(const Graph& graph, const std::vector<TensorId>& tensors)
-    {
-        QStringList names;
-        for (const TensorId tensor : tensors)
-            names << toQString(graph.tensorName(tensor));
-        return names.join(' ');
-    }
 
 private slots:
     void onlyTheModelHasInputsAndOutputs_data()
@@ -35,8 +26,8 @@ private slots:
         const GraphPtr graph =
             graphFromText(Framework::TensorFlow, "x = Placeholder; w = VariableV2; y = MatMul(x, w); " + machinery);
         const GraphSummary summary = summarize(*inferShapes(graph));
-        QCOMPARE(namesOf(*graph, summary.inputs), "x:0");
-        QCOMPARE(namesOf(*graph, summary.outputs), "y:0");
+        QCOMPARE(tensorNames(*graph, summary.inputs), "x:0");
+        QCOMPARE(tensorNames(*graph, summary.outputs), "y:0");
     }
 };
 

@@ -2,16 +2,9 @@
 
 #include "engine/base/Text.h"
 #include "engine/graph/AttributeText.h"
+#include "tests/support/GraphText.h"
 
 namespace twinscope::testing {
-
-QString tensorNames(const Graph& graph, std::span<const TensorId> tensors)
-{
-    QStringList names;
-    for (const TensorId tensor : tensors)
-        names << (tensor == TensorId::None ? "-" : toQString(graph.tensorName(tensor)));
-    return names.join(", ");
-}
 
 QStringList wiringOf(const Graph& graph, BodyId body)
 {

@@ -7,9 +7,6 @@
 
 namespace twinscope::testing {
 
-// "a:0, b:1", with - for none.
-QString tensorNames(const Graph& graph, std::span<const TensorId> tensors);
-
 // "sum = Add(a:0, b:1, ^ready) -> 1"
 QStringList wiringOf(const Graph& graph, BodyId body = BodyId::Top);
 

@@ -5,8 +5,6 @@
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
-#include <QTemporaryDir>
-
 using namespace twinscope;
 using namespace twinscope::testing;
 
@@ -53,23 +51,21 @@ private slots:
 
     void anIndexAloneListsTheKeys()
     {
-        const QTemporaryDir folder;
         const QString index =
-            writeFile(folder.filePath("a.index"), readFile(dataPath("tensorflow/objects/variables/variables.index")));
+            writeFile(scratchPath("a.index"), readFile(dataPath("tensorflow/objects/variables/variables.index")));
         QCOMPARE(keysOf(modelAt(index)).size(), 2);
         QVERIFY(modelAt(index).warnings.isEmpty());
 
-        writeFile(folder.filePath("a.data-00000-of-00001"), "cut");
+        writeFile(scratchPath("a.data-00000-of-00001"), "cut");
         QCOMPARE(keysOf(modelAt(index)).size(), 2);
         QVERIFY(modelAt(index).warnings.value(0).startsWith("The variables' names are not known."));
     }
 
     void aLostV1ShardIsAnError()
     {
-        const QTemporaryDir folder;
         const QString name = "model.ckpt-00000-of-00002";
         const Result<ModelFile> model =
-            readModel(writeFile(folder.filePath(name), readFile(dataPath("tensorflow/v1-sharded/" + name))));
+            readModel(writeFile(scratchPath(name), readFile(dataPath("tensorflow/v1-sharded/" + name))));
         QVERIFY(!model && model.error().message.endsWith("its shard model.ckpt-00001-of-00002 cannot be read."));
     }
 

@@ -1,29 +1,12 @@
 // Spells ONNX messages for tests. Each function gives a field, and fields are joined with +.
 #pragma once
 
-#include "engine/formats/Wire.h"
 #include "engine/formats/onnx/OnnxFields.h"
-
-#include <vector>
+#include "tests/support/Bytes.h"
 
 namespace twinscope::testing {
 
 using Names = std::vector<std::string>;
-
-inline std::string bytesField(std::uint32_t number, std::string_view bytes)
-{
-    std::string field;
-    appendBytesField(field, number, bytes);
-    return field;
-}
-
-inline std::string intFields(std::uint32_t number, const std::vector<std::int64_t>& values)
-{
-    std::string fields;
-    for (const std::int64_t value : values)
-        appendVarintField(fields, number, static_cast<std::uint64_t>(value));
-    return fields;
-}
 
 inline std::string nameFields(std::uint32_t number, const Names& names)
 {

@@ -1,0 +1,41 @@
+// Spells the parts of binary files for tests. Parts are joined with +.
+#pragma once
+
+#include "engine/formats/Wire.h"
+
+#include <vector>
+
+namespace twinscope::testing {
+
+// Fields of a Protobuf message.
+inline std::string bytesField(std::uint32_t number, std::string_view bytes = {})
+{
+    std::string field;
+    appendBytesField(field, number, bytes);
+    return field;
+}
+
+inline std::string intFields(std::uint32_t number, const std::vector<std::int64_t>& values)
+{
+    std::string fields;
+    for (const std::int64_t value : values)
+        appendVarintField(fields, number, static_cast<std::uint64_t>(value));
+    return fields;
+}
+
+// One number after another, each as wide as a Word and little-endian.
+template <typename Word>
+std::string words(const std::vector<std::int64_t>& values)
+{
+    std::string bytes(values.size() * sizeof(Word), '\0');
+    for (std::size_t at = 0; at < values.size(); ++at)
+        qToLittleEndian(static_cast<Word>(values[at]), bytes.data() + at * sizeof(Word));
+    return bytes;
+}
+
+inline std::string times(std::size_t count, const std::string& part)
+{
+    return QByteArray::fromStdString(part).repeated(static_cast<qsizetype>(count)).toStdString();
+}
+
+} // namespace twinscope::testing
