@@ -39,6 +39,16 @@ class TestInference : public QObject {
             function fill(list, item) -> more, item { i = Const value=int32<>{0}; more = TensorListSetItem(list, i, item) }
             loop = While(empty, x) body=&fill -> 2; y = TensorListStack(loop, any))",
             "y", "[5,N,8]");
+        row("an item that was never set may have another shape", R"(
+            n = Const value=int32<>{2}; i = Const value=int32<>{0}; asked = Const value=int32{-1,5}
+            empty = TensorListReserve(any, n); list = TensorListSetItem(empty, i, x)
+            y = TensorListGetItem(list, any, asked))",
+            "y", "[N,y_1]");
+        row("items that were never set may have other rows", R"(
+            n = Const value=int32<>{2}; i = Const value=int32<>{0}; rows = Const value=int64{3,4}
+            empty = TensorListReserve(any, n); list = TensorListSetItem(empty, i, x)
+            y = TensorListConcatV2(list, any, rows))",
+            "y", "[y_0,8]");
         row("a recursive call ends", "function f(a) -> r { r = PartitionedCall(a) f=&f }; y = PartitionedCall(x) f=&f",
             "y", "[*]");
     }

@@ -167,6 +167,11 @@ private slots:
         QTest::newRow("ParseExampleV2")
             << "ParseExampleV2 sparse_types=[int64] Tdense=[float32] dense_shapes=[<2>] string[N] -> 4"
             << "[op_0,2] [op_0] {N,?} [N,2]";
+        QTest::newRow("one sequence has no splits of a batch")
+            << "ParseSequenceExampleV2 context_ragged_value_types=[int64] string[] -> 2"
+            << "[op_0] [*]";
+        QTest::newRow("RandomIndexShuffle of a batch of seeds") << "RandomIndexShuffle 4 int32[N,3] 9"
+                                                                << "[N]";
         QTest::newRow("RestoreV2 of a slice") << "RestoreV2 string[] string{\"p\"} string{\"10 4 0,5:-\"}"
                                               << "[5,4]";
         QTest::newRow("an op with no rule") << "Mystery [N,3]"

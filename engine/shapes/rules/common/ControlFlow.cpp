@@ -40,13 +40,11 @@ void callRule(RuleContext& op)
         setOutputsFrom(op, body, op.run(body, op.arguments(body), Runs::Always));
 }
 
-void branch(RuleContext& op, std::size_t count, std::optional<std::size_t> taken)
+void branch(RuleContext& op, std::span<const BodyId> branches, std::optional<std::size_t> taken)
 {
-    if (op.bodies().size() != count)
-        return;
     std::vector<Facts> outputs;
-    for (std::size_t at = 0; at < count; ++at) {
-        const BodyId body = op.bodies()[at];
+    for (std::size_t at = 0; at < branches.size(); ++at) {
+        const BodyId body = branches[at];
         const Runs runs = !taken ? Runs::Maybe : taken == at ? Runs::Always : Runs::Never;
         std::vector<Facts> own = outputsOf(op, body, op.run(body, op.arguments(body), runs));
         if (runs == Runs::Never)
@@ -62,8 +60,11 @@ void branch(RuleContext& op, std::size_t count, std::optional<std::size_t> taken
 
 void branchOn(RuleContext& op, Dim condition)
 {
-    if (!condition.isSymbolic() || op.bodies().size() != 2) {
-        branch(op, 2, condition.isInteger() ? std::optional<std::size_t>(condition == 0 ? 1 : 0) : std::nullopt);
+    if (op.bodies().size() != 2)
+        return;
+    if (!condition.isSymbolic()) {
+        branch(op, op.bodies(),
+               condition.isInteger() ? std::optional<std::size_t>(condition == 0 ? 1 : 0) : std::nullopt);
         return;
     }
     const auto outputsOfBranch = [&](BodyId body) {

@@ -13,8 +13,8 @@ void setOutputsFrom(RuleContext& op, BodyId body, const std::vector<Facts>& resu
 
 void callRule(RuleContext& op);
 
-// Runs each of the op's `count` branches. The outputs are those of the taken one, else what holds for all of them.
-void branch(RuleContext& op, std::size_t count, std::optional<std::size_t> taken);
+// Runs each branch. The outputs are those of the taken one, else what holds for all of them.
+void branch(RuleContext& op, std::span<const BodyId> branches, std::optional<std::size_t> taken);
 // Two branches, of which 1 takes the first and 0 the second. Where the condition follows from sizes, so do the outputs.
 void branchOn(RuleContext& op, Dim condition);
 

@@ -1,7 +1,8 @@
-// Broadcasting, and arithmetic on the values of small tensors.
+// Broadcasting, and ops that work on each element.
 #pragma once
 
 #include "engine/shapes/RuleContext.h"
+#include "engine/shapes/rules/common/Arithmetic.h"
 
 namespace twinscope {
 
@@ -11,39 +12,12 @@ Shape broadcast(RuleContext& op, const Shape& a, const Shape& b);
 Facts broadcastTo(RuleContext& op, const Facts& input, const Shape& target);
 
 // Whole rules.
-Facts identityRule(RuleContext& op);    // Input 0, with its values and contents.
-Shape sameShapeRule(RuleContext& op);   // The shape of input 0.
-Shape equalShapesRule(RuleContext& op); // All inputs have one shape.
-Shape broadcastRule(RuleContext& op);   // Of all inputs.
-void scalarsRule(RuleContext& op);      // Every output is a scalar.
-
-enum class Binary : std::uint8_t {
-    Add,
-    Subtract,
-    Multiply,
-    Divide, // Integers are truncated, as in C.
-    FloorDivide,
-    FloorModulo,
-    TruncateModulo,
-    Power,
-    Minimum,
-    Maximum,
-    // These give booleans.
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    And,
-    Or,
-    Xor,
-};
-
-enum class Unary : std::uint8_t { Negate, Abs, Sign, Square, Sqrt, Reciprocal, Floor, Ceil, Round, Relu, Not };
-
-// On elements of the given type.
-Number calculate(Binary operation, const Number& a, const Number& b, DataType type);
+Facts identityRule(RuleContext& op);       // Input 0, with its values and contents.
+Shape sameShapeRule(RuleContext& op);      // The shape of input 0.
+void sameShapeForAllRule(RuleContext& op); // Likewise, for every output.
+Shape equalShapesRule(RuleContext& op);    // All inputs have one shape.
+Shape broadcastRule(RuleContext& op);      // Of all inputs.
+void scalarsRule(RuleContext& op);         // Every output is a scalar.
 
 Facts binary(RuleContext& op, Binary operation, const Facts& a, const Facts& b);
 Facts unary(Unary operation, const Facts& input);

@@ -66,7 +66,7 @@ Facts concat(RuleContext& op, const FactsList& parts, std::optional<std::int64_t
         return shapeless(parts);
     const std::optional<std::int64_t> axis = op.resolveAxis(requestedAxis, *ranked);
     if (!axis)
-        return {Shape::ofRank(ranked->dims().size()), parts.front()->type};
+        return {rankAlone(*ranked), parts.front()->type};
     Dim total = 0;
     for (const Facts* part : parts)
         total = total + part->shape[*axis];

@@ -77,6 +77,11 @@ Shape rankAlone(const Shape& shape)
     return shape.hasRank() ? Shape::ofRank(shape.dims().size()) : shape;
 }
 
+Shape flatUnlessAxisIsGiven(RuleContext& op)
+{
+    return op.hasAttr("axis") ? op.shape(0) : Shape{op.shape(0).elementCount()};
+}
+
 Facts reshape(RuleContext& op, const Facts& input, Shape target)
 {
     const auto isOpen = [](Dim size) { return size == -1 || !size.isKnown(); };
@@ -209,6 +214,14 @@ Facts tile(RuleContext& op, const Facts& input, const std::optional<Dims>& repea
         dims[axis] = input.shape[axis] * dims[axis];
     const auto source = [&](std::int64_t axis, Dim index) { return floorMod(index, input.shape[axis]); };
     return picked(input, dims, positionsByAxis(input.shape, dims, source));
+}
+
+std::vector<Margins> marginsFromPairs(const Dims& amounts)
+{
+    std::vector<Margins> margins(amounts.size() / 2);
+    for (std::size_t axis = 0; axis < margins.size(); ++axis)
+        margins[axis] = {amounts[2 * axis], amounts[2 * axis + 1]};
+    return margins;
 }
 
 Facts pad(RuleContext& op, const Facts& input, const std::optional<std::vector<Margins>>& margins,

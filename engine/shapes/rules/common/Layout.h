@@ -8,6 +8,9 @@ namespace twinscope {
 // The same rank, and no size known.
 Shape rankAlone(const Shape& shape);
 
+// Input 0's shape, or that of its elements in one row if the op has no attribute `axis`.
+Shape flatUnlessAxisIsGiven(RuleContext& op);
+
 // One size of the target may be -1 or unknown, and is then what is left. A 0 is a true zero.
 Facts reshape(RuleContext& op, const Facts& input, Shape target);
 // To two axes: those before `axis`, which may equal the rank, and the rest.
@@ -31,6 +34,8 @@ struct Margins {
     Dim before = 0;
     Dim after = 0;
 };
+
+std::vector<Margins> marginsFromPairs(const Dims& amounts); // Before and after on each axis in turn.
 
 // One for each axis. The values are followed if `filler` is given.
 Facts pad(RuleContext& op, const Facts& input, const std::optional<std::vector<Margins>>& margins,

@@ -142,4 +142,11 @@ Shape topK(RuleContext& op, const Shape& input, Dim count, std::int64_t requeste
     return input.with(*axis, count.isKnown() ? count : op.dataDependent(input[*axis]));
 }
 
+Dim countOfDistinct(RuleContext& op, Dim length)
+{
+    const Dim count = op.dataDependent(length);
+    op.assumeAtMost(minOf(length, 1), count);
+    return count;
+}
+
 } // namespace twinscope

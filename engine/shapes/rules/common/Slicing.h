@@ -26,4 +26,7 @@ Shape gatherNd(RuleContext& op, const Shape& input, const Shape& indices, std::i
 Shape oneHot(RuleContext& op, const Shape& indices, Dim depth, std::int64_t requestedAxis);
 Shape topK(RuleContext& op, const Shape& input, Dim count, std::int64_t requestedAxis);
 
+// How many of `length` items differ from each other.
+Dim countOfDistinct(RuleContext& op, Dim length);
+
 } // namespace twinscope

@@ -62,6 +62,18 @@ Shape slide(RuleContext& op, Shape input, std::int64_t firstAxis, std::span<cons
     return input;
 }
 
+Shape poolGlobally(Shape input, bool hasChannelsLast)
+{
+    for (std::int64_t axis = 2; axis < input.rank(); ++axis)
+        input.set(hasChannelsLast ? axis - 1 : axis, 1);
+    return input;
+}
+
+Shape columnsToImage(RuleContext& op, const Shape& columns, const Shape& window, const Shape& image)
+{
+    return Shape{columns[0], divideEvenly(op, columns[1], window.elementCount(), "a column")} + image;
+}
+
 Dim scaled(Dim size, const Number& scale)
 {
     const Dim exact = calculate(Binary::Multiply, size, scale, DataType::Float32).floor();

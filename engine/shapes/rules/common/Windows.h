@@ -27,6 +27,11 @@ Dim slideBack(RuleContext& op, Dim input, const Window& window, Dim outputPaddin
 // One window for each axis from `firstAxis` on.
 Shape slide(RuleContext& op, Shape input, std::int64_t firstAxis, std::span<const Window> windows);
 
+// One window covers each spatial axis: all but the batch and the channels.
+Shape poolGlobally(Shape input, bool hasChannelsLast);
+// Undoes im2col. `columns` is the batch, the channels times the window's elements, and the places.
+Shape columnsToImage(RuleContext& op, const Shape& columns, const Shape& window, const Shape& image);
+
 // The size times the scale, rounded down.
 Dim scaled(Dim size, const Number& scale);
 

@@ -82,14 +82,8 @@ void whileLoop(RuleContext& op)
 
 void eitherBranch(RuleContext& op)
 {
-    if (op.bodies().size() != 3) // The test comes first.
-        return;
-    const auto resultsOf = [&](BodyId body) { return op.run(body, op.arguments(body), Runs::Maybe); };
-    const std::vector<Facts> first = resultsOf(op.bodies()[1]);
-    const std::vector<Facts> second = resultsOf(op.bodies()[2]);
-    op.explainUnknown(Reason::Branches);
-    for (std::size_t at = 0; at < std::min(first.size(), second.size()); ++at)
-        op.setOutput(at, either(first[at], second[at]));
+    if (op.bodies().size() == 3) // The test comes first.
+        branch(op, op.bodies().subspan(1), std::nullopt);
 }
 
 // The subgraph is the kernel as it was before quantization, so it does not tell a quantized result's type.
@@ -107,7 +101,7 @@ void fusedKernel(RuleContext& op)
         op.setOutput(output, Facts({1}, DataType::Float32));
 }
 
-constexpr RuleRow controlTable[] = {
+constexpr RuleRow controlRows[] = {
     {"_foreach _npx_foreach", forEachSlice},
     {"_while_loop _npx_while_loop", whileLoop},
     {"_cond _npx_cond", eitherBranch},
@@ -119,9 +113,9 @@ constexpr RuleRow controlTable[] = {
 
 } // namespace
 
-std::span<const RuleRow> controlRows()
+std::span<const RuleRow> controlRules()
 {
-    return controlTable;
+    return controlRows;
 }
 
 } // namespace twinscope::mxnet

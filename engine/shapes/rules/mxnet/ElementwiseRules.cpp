@@ -41,22 +41,15 @@ void castToCommonType(RuleContext& op)
         op.setOutput(at, Facts(op.shape(at), common));
 }
 
-void quantize(RuleContext& op)
-{
-    setQuantizedOutputs(op, op.shape(0));
-}
-
-constexpr RuleRow elementwiseTable[] = {
+constexpr RuleRow elementwiseRows[] = {
     {"_copy identity BlockGrad stop_gradient MakeLoss make_loss cast_storage _CrossDeviceCopy _np_copy _npi_copy "
      "_identity_with_attr_like_rhs _contrib_gradientmultiplier",
      identityRule},
     {"Activation SoftmaxActivation Dropout L2Normalization LRN SequenceMask SequenceReverse relu sigmoid hard_sigmoid "
      "log_sigmoid mish softsign clip smooth_l1 masked_softmax masked_log_softmax abs sign round rint ceil floor trunc "
-     "fix "
-     "square sqrt rsqrt cbrt rcbrt exp expm1 log log10 log2 log1p sin cos tan arcsin arccos arctan sinh cosh tanh "
-     "arcsinh "
-     "arccosh arctanh degrees radians gamma gammaln digamma erf erfinv negative reciprocal logical_not zeros_like "
-     "ones_like _shuffle _contrib_div_sqrt_dim _contrib_quadratic _contrib_round_ste _contrib_sign_ste",
+     "fix square sqrt rsqrt cbrt rcbrt exp expm1 log log10 log2 log1p sin cos tan arcsin arccos arctan sinh cosh tanh "
+     "arcsinh arccosh arctanh degrees radians gamma gammaln digamma erf erfinv negative reciprocal logical_not "
+     "zeros_like ones_like _shuffle _contrib_div_sqrt_dim _contrib_quadratic _contrib_round_ste _contrib_sign_ste",
      sameShapeRule},
     {"_plus_scalar _minus_scalar _rminus_scalar _mul_scalar _div_scalar _rdiv_scalar _mod_scalar _rmod_scalar "
      "_power_scalar _rpower_scalar _maximum_scalar _minimum_scalar _hypot_scalar _equal_scalar _not_equal_scalar "
@@ -69,10 +62,8 @@ constexpr RuleRow elementwiseTable[] = {
      sameShapeRule},
     {"softmax log_softmax softmin _npx_softmax _npx_log_softmax", sameShapeRule, "dtype|$0"},
     {"elemwise_add elemwise_sub elemwise_mul elemwise_div add_n ElementWiseSum _grad_add _add _plus _sub _minus _mul "
-     "_div "
-     "_mod _power _maximum _minimum _hypot _equal _not_equal _greater _greater_equal _lesser _lesser_equal "
-     "_logical_and "
-     "_logical_or _logical_xor _Plus _Minus _Mul _Div _Power _Maximum _Minimum",
+     "_div _mod _power _maximum _minimum _hypot _equal _not_equal _greater _greater_equal _lesser _lesser_equal "
+     "_logical_and _logical_or _logical_xor _Plus _Minus _Mul _Div _Power _Maximum _Minimum",
      allAlike, "$0|$1"},
     {"broadcast_add broadcast_plus broadcast_sub broadcast_minus broadcast_mul broadcast_div broadcast_mod "
      "broadcast_power broadcast_maximum broadcast_minimum broadcast_hypot broadcast_equal broadcast_not_equal "
@@ -83,23 +74,22 @@ constexpr RuleRow elementwiseTable[] = {
 
     {"Cast cast amp_cast _npi_cast _npx_cast", [](RuleContext& op) { return cast(op.input(0), op.typeAttr("dtype")); }},
     {"amp_multicast _npi_amp_multicast", castToCommonType},
-    {"_contrib_quantize _contrib_quantize_v2 _contrib_requantize", quantize, "out_type float32"},
-    {"_contrib_quantized_elemwise_add _contrib_quantized_elemwise_mul", quantize, "unknown float32"},
+    {"_contrib_quantize _contrib_quantize_v2 _contrib_requantize", withRange<sameShapeRule>, "out_type float32"},
+    {"_contrib_quantized_elemwise_add _contrib_quantized_elemwise_mul", withRange<sameShapeRule>, "unknown float32"},
     {"_contrib_dequantize", sameShapeRule, "out_type"},
 
     {"_npx_activation _npx_relu _npx_sigmoid _npx_dropout _npx_sequence_mask _npx_masked_softmax "
-     "_npx_masked_log_softmax "
-     "_npx_smooth_l1 _npx_erf _npx_erfinv _npx_gamma _npx_gammaln _npi_negative _npi_absolute _npi_abs _npi_sign "
-     "_npi_square _npi_reciprocal _npi_clip _npi_around _npi_nan_to_num _npi_bitwise_not _npi_maximum_scalar "
-     "_npi_minimum_scalar _np_zeros_like _np_ones_like",
+     "_npx_masked_log_softmax _npx_smooth_l1 _npx_erf _npx_erfinv _npx_gamma _npx_gammaln _npi_negative _npi_absolute "
+     "_npi_abs _npi_sign _npi_square _npi_reciprocal _npi_clip _npi_around _npi_nan_to_num _npi_bitwise_not "
+     "_npi_maximum_scalar _npi_minimum_scalar _np_zeros_like _np_ones_like",
      sameShapeRule},
     {"_npi_sqrt _npi_cbrt _npi_exp _npi_expm1 _npi_log _npi_log10 _npi_log2 _npi_log1p _npi_sin _npi_cos _npi_tan "
      "_npi_arcsin _npi_arccos _npi_arctan _npi_sinh _npi_cosh _npi_tanh _npi_arcsinh _npi_arccosh _npi_arctanh "
      "_npi_degrees _npi_radians _npi_rint _npi_ceil _npi_floor _npi_trunc _npi_fix _npi_add_scalar "
-     "_npi_subtract_scalar "
-     "_npi_rsubtract_scalar _npi_multiply_scalar _npi_true_divide_scalar _npi_rtrue_divide_scalar _npi_mod_scalar "
-     "_npi_rmod_scalar _npi_power_scalar _npi_rpower_scalar _npi_floor_divide_scalar _npi_copysign_scalar "
-     "_npi_true_divide _npi_arctan2 _npi_hypot _npi_copysign _npi_ldexp _npi_logaddexp",
+     "_npi_subtract_scalar _npi_rsubtract_scalar _npi_multiply_scalar _npi_true_divide_scalar "
+     "_npi_rtrue_divide_scalar _npi_mod_scalar _npi_rmod_scalar _npi_power_scalar _npi_rpower_scalar "
+     "_npi_floor_divide_scalar _npi_copysign_scalar _npi_true_divide _npi_arctan2 _npi_hypot _npi_copysign _npi_ldexp "
+     "_npi_logaddexp",
      floatOnly},
     {"_npi_add _npi_subtract _npi_multiply _npi_floor_divide _npi_mod _npi_fmod _npi_power _npi_maximum _npi_minimum "
      "_npi_fmax _npi_fmin _npi_lcm _npi_gcd _npi_bitwise_and _npi_bitwise_or _npi_bitwise_xor",
@@ -116,9 +106,9 @@ constexpr RuleRow elementwiseTable[] = {
 
 } // namespace
 
-std::span<const RuleRow> elementwiseRows()
+std::span<const RuleRow> elementwiseRules()
 {
-    return elementwiseTable;
+    return elementwiseRows;
 }
 
 } // namespace twinscope::mxnet

@@ -1,5 +1,6 @@
 // Ops that take some of a tensor's elements, or put some in.
 #include "engine/shapes/rules/common/Elementwise.h"
+#include "engine/shapes/rules/common/Layout.h"
 #include "engine/shapes/rules/common/Slicing.h"
 #include "engine/shapes/rules/mxnet/MxNetRules.h"
 
@@ -68,15 +69,10 @@ Shape maskAlongAxis(RuleContext& op)
     return op.shape(0).with(axis, op.dataDependent(op.shape(0)[axis]));
 }
 
-Shape flatWithoutAxis(RuleContext& op)
-{
-    return op.hasAttr("axis") ? op.shape(0) : Shape{op.shape(0).elementCount()};
-}
-
 void topElements(RuleContext& op)
 {
     const std::string_view returned = op.textAttr("ret_typ", "indices");
-    const Shape shape = flatWithoutAxis(op);
+    const Shape shape = flatUnlessAxisIsGiven(op);
     const std::int64_t count = op.intAttr("k", 1); // 0 or less takes all.
     const Shape top = returned == "mask" ? op.shape(0)
                       : count > 0        ? topK(op, shape, count, op.intAttr("axis", -1))
@@ -85,7 +81,7 @@ void topElements(RuleContext& op)
     op.setOutput(1, Facts(top, op.typeAttr("dtype")));
 }
 
-constexpr RuleRow indexingTable[] = {
+constexpr RuleRow indexingRows[] = {
     {"slice crop _npi_slice _npx_slice", sliceByBounds},
     {"slice_axis", sliceOneAxis},
     {"slice_like", sliceLike},
@@ -112,16 +108,16 @@ constexpr RuleRow indexingTable[] = {
      },
      "int64"},
     {"topk _npx_topk", topElements},
-    {"sort _npi_sort", flatWithoutAxis},
-    {"argsort _npi_argsort", flatWithoutAxis, "dtype|float32"},
-    {"cumsum _np_cumsum _npi_cumsum", flatWithoutAxis, "dtype|$0"},
+    {"sort _npi_sort", flatUnlessAxisIsGiven},
+    {"argsort _npi_argsort", flatUnlessAxisIsGiven, "dtype|float32"},
+    {"cumsum _np_cumsum _npi_cumsum", flatUnlessAxisIsGiven, "dtype|$0"},
 };
 
 } // namespace
 
-std::span<const RuleRow> indexingRows()
+std::span<const RuleRow> indexingRules()
 {
-    return indexingTable;
+    return indexingRows;
 }
 
 } // namespace twinscope::mxnet

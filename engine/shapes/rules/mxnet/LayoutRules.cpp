@@ -23,25 +23,24 @@ Facts joinReshaped(RuleContext& op, std::int64_t axis, Facts (*prepare)(const Fa
     return concat(op, prepared, axis);
 }
 
+// Early versions call the axis `dim`. An axis of None flattens the parts.
 Facts concatenate(RuleContext& op)
 {
-    const std::optional<std::int64_t> axis = op.hasAttr("axis") ? op.intAttr("axis") : op.intAttr("dim");
-    if (axis)
-        return concat(op, op.inputs(), axis);
+    const bool isFlattened = op.node().attribute("axis") && !op.hasAttr("axis");
+    if (!isFlattened)
+        return concat(op, op.inputs(), op.intAttr("dim", op.intAttr("axis", 0)));
     return joinReshaped(op, 0, [](const Facts& part) { return part.reshaped({part.shape.elementCount()}); });
 }
 
-void concatQuantized(RuleContext& op)
+Facts concatQuantized(RuleContext& op)
 {
     const std::size_t rangeCount = op.inputCount() / 3 * 2; // Two for each part.
-    setQuantizedOutputs(op, concat(op, op.inputs(0, rangeCount), op.intAttr("dim", 1)).shape);
+    return concat(op, op.inputs(0, rangeCount), op.intAttr("dim", 1));
 }
 
-void setParts(RuleContext& op, std::int64_t axis, const Dims& sizes)
+Facts squeezedIfAsked(RuleContext& op, const Facts& part, std::int64_t axis)
 {
-    std::size_t output = 0;
-    for (const Facts& part : splitParts(op, op.input(0), axis, sizes))
-        op.setOutput(output++, op.flag("squeeze_axis") ? atLeastVector(squeeze(op, part, Integers{axis})) : part);
+    return op.flag("squeeze_axis") ? squeeze(op, part, Integers{axis}) : part;
 }
 
 void splitEqually(RuleContext& op, std::int64_t axis, std::int64_t count)
@@ -50,7 +49,7 @@ void splitEqually(RuleContext& op, std::int64_t axis, std::int64_t count)
         op.fail(say("it has %1 outputs but makes %2 parts", op.outputCount(), count));
     const Dim each = divideEvenly(op, op.shape(0)[axis], count, "the axis to split");
     const Facts part(op.resolveAxis(axis, op.shape(0)) ? op.shape(0).with(axis, each) : Shape::unknown());
-    op.setAllOutputs(op.flag("squeeze_axis") ? atLeastVector(squeeze(op, part, Integers{axis})).shape : part.shape);
+    op.setAllOutputs(squeezedIfAsked(op, part, axis).shape);
 }
 
 // `indices` has the start of each part, from 0 on.
@@ -63,7 +62,9 @@ void splitAtIndices(RuleContext& op, std::int64_t axis)
     Dims sizes;
     for (std::size_t at = 0; at < starts.size(); ++at)
         sizes.push_back((at + 1 < starts.size() ? minOf(starts[at + 1], size) : size) - minOf(starts[at], size));
-    setParts(op, axis, sizes);
+    std::size_t output = 0;
+    for (const Facts& part : splitParts(op, op.input(0), axis, sizes))
+        op.setOutput(output++, squeezedIfAsked(op, part, axis));
 }
 
 void splitUnevenly(RuleContext& op)
@@ -129,18 +130,17 @@ Facts tileByReps(RuleContext& op)
 // One count for all elements of the axis, or one for each.
 Shape repeatElements(RuleContext& op)
 {
-    const Shape shape = op.hasAttr("axis") ? op.shape(0) : Shape{op.shape(0).elementCount()};
+    const Shape shape = flatUnlessAxisIsGiven(op);
     const std::int64_t axis = op.resolveAxis(op.intAttr("axis", 0), shape).value_or(0);
     const Shape counts = Shape::ofIntegers(op.requiredInts("repeats"));
+    if (sumOf(counts.dims()) == 0) // MXNet then drops the other axes too.
+        return {0};
     return shape.with(axis, counts.hasRank(1) ? shape[axis] * counts[0] : sumOf(counts.dims()));
 }
 
 Facts padByWidths(RuleContext& op)
 {
-    const Integers widths = op.requiredInts("pad_width");
-    std::vector<Margins> margins;
-    for (std::size_t at = 0; at + 1 < widths.size(); at += 2)
-        margins.push_back({widths[at], widths[at + 1]});
+    std::vector<Margins> margins = marginsFromPairs(Shape::ofIntegers(op.requiredInts("pad_width")).dims());
     if (margins.size() == 1 && !op.shape(0).hasRank())
         return op.input(0);
     if (margins.size() == 1) // NumPy's form for all axes.
@@ -150,13 +150,13 @@ Facts padByWidths(RuleContext& op)
     return pad(op, op.input(0), margins);
 }
 
-// A negative size keeps the input's, and so does 0 where that is no true size.
+// Where the target has less than `LeastSize`, the input keeps its size.
+template <int LeastSize>
 Facts broadcastToShape(RuleContext& op)
 {
-    const bool zeroIsSize = op.graph().usesNumpyShapes() || op.node().type->name.starts_with("_np");
     Shape target = Shape::ofIntegers(op.requiredInts("shape"));
     for (std::int64_t axis = -target.rank(); axis < 0; ++axis) {
-        if (target[axis].constant() < (zeroIsSize ? 0 : 1))
+        if (target[axis].constant() < LeastSize)
             target.set(axis, op.shape(0)[axis]);
     }
     return broadcastTo(op, op.input(0), target);
@@ -173,7 +173,7 @@ Facts broadcastAxes(RuleContext& op)
 
 Facts broadcastLike(RuleContext& op)
 {
-    if (!op.hasAttr("lhs_axes"))
+    if (!op.hasAttr("lhs_axes") || !op.hasAttr("rhs_axes"))
         return broadcastTo(op, op.input(0), op.shape(1));
     const Integers axes = op.requiredInts("lhs_axes");
     Shape target = op.shape(0);
@@ -184,24 +184,11 @@ Facts broadcastLike(RuleContext& op)
     return broadcastTo(op, op.input(0), target);
 }
 
-// A vector becomes a matrix, and any other tensor gives its diagonal.
-Shape diagonal(RuleContext& op)
-{
-    const Shape& shape = op.shape(0);
-    const Dim offset = op.intAttr("k", 0);
-    if (shape.hasRank(1))
-        return Shape::ofRank(2, shape[0] + maxOf(offset, -offset));
-    const std::int64_t rows = op.resolveAxis(op.intAttr("axis1", 0), shape).value_or(0);
-    const std::int64_t columns = op.resolveAxis(op.intAttr("axis2", 1), shape).value_or(1);
-    const Dim length = maxOf(minOf(shape[rows] + minOf(offset, 0), shape[columns] - maxOf(offset, 0)), 0);
-    return shape.without(std::max(rows, columns)).without(std::min(rows, columns)).withInserted(-1, length);
-}
-
-constexpr RuleRow layoutTable[] = {
+constexpr RuleRow layoutRows[] = {
     {"Concat concat _rnn_param_concat _npi_rnn_param_concat",
      [](RuleContext& op) { return concat(op, op.inputs(), op.intAttr("dim", 1)); }},
     {"_npi_concatenate", concatenate},
-    {"_contrib_quantized_concat", concatQuantized, "unknown float32"},
+    {"_contrib_quantized_concat", withRange<concatQuantized>, "unknown float32"},
     {"stack _npi_stack", [](RuleContext& op) { return stack(op, op.inputs(), op.intAttr("axis", 0)); }},
     {"_npi_vstack",
      [](RuleContext& op) { return joinReshaped(op, 0, [](const Facts& part) { return raisedToRank(part, 2); }); }},
@@ -211,8 +198,9 @@ constexpr RuleRow layoutTable[] = {
      }},
     {"SliceChannel split",
      [](RuleContext& op) { splitEqually(op, op.intAttr("axis", 1), op.requiredInt("num_outputs")); }},
-    {"_split_v2 _npi_split _npi_dsplit", [](RuleContext& op) { splitAtIndices(op, op.intAttr("axis", 1)); }},
+    {"_split_v2 _npi_split", [](RuleContext& op) { splitAtIndices(op, op.intAttr("axis", 1)); }},
     {"_npi_hsplit", [](RuleContext& op) { splitAtIndices(op, op.shape(0).rank() > 1 ? 1 : 0); }},
+    {"_npi_dsplit", [](RuleContext& op) { splitAtIndices(op, 2); }},
     {"_npi_array_split", splitUnevenly},
 
     {"transpose _np_transpose _npi_transpose", permute},
@@ -232,21 +220,21 @@ constexpr RuleRow layoutTable[] = {
      [](RuleContext& op) { return depthToSpace(op, demandRank(op, 0, 4), op.requiredInt("block_size"), 1, 2); }},
     {"space_to_depth",
      [](RuleContext& op) { return spaceToDepth(op, demandRank(op, 0, 4), op.requiredInt("block_size"), 1, 2); }},
-    {"diag _np_diag _npi_diag", diagonal},
 
     {"tile _npi_tile", tileByReps},
     {"repeat _npi_repeat _npi_repeats", repeatElements},
     {"Pad pad _npi_pad", padByWidths},
-    {"broadcast_to _np_broadcast_to _npi_broadcast_to", broadcastToShape},
+    {"broadcast_to", broadcastToShape<1>},
+    {"_np_broadcast_to _npi_broadcast_to", broadcastToShape<0>},
     {"broadcast_axis broadcast_axes", broadcastAxes},
     {"broadcast_like _npx_broadcast_like", broadcastLike},
 };
 
 } // namespace
 
-std::span<const RuleRow> layoutRows()
+std::span<const RuleRow> layoutRules()
 {
-    return layoutTable;
+    return layoutRows;
 }
 
 } // namespace twinscope::mxnet

@@ -7,8 +7,8 @@ namespace twinscope {
 void addMxNetRules(RuleTable& table)
 {
     using namespace mxnet;
-    for (const auto rows : {controlRows, elementwiseRows, indexingRows, layerRows, layoutRows, reductionRows,
-                            reshapeRows, sourceRows, visionRows})
+    for (const auto rows : {controlRules, elementwiseRules, indexingRules, layerRules, layoutRules, matrixRules,
+                            reductionRules, reshapeRules, sourceRules, visionRules, windowRules})
         table.add(rows());
 }
 
@@ -80,12 +80,6 @@ Shape demandRank(RuleContext& op, std::size_t input, std::int64_t rank)
 Facts atLeastVector(const Facts& facts)
 {
     return facts.shape.hasRank(0) ? facts.reshaped({1}) : facts;
-}
-
-void setQuantizedOutputs(RuleContext& op, const Shape& result)
-{
-    op.setOutput(0, result);
-    op.setAllOutputs({1}, 1);
 }
 
 std::int64_t itemOf(RuleContext& op, std::string_view attribute, std::size_t position, std::int64_t fallback)

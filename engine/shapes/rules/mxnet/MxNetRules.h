@@ -6,15 +6,17 @@
 
 namespace twinscope::mxnet {
 
-std::span<const RuleRow> controlRows();
-std::span<const RuleRow> elementwiseRows();
-std::span<const RuleRow> indexingRows();
-std::span<const RuleRow> layerRows();
-std::span<const RuleRow> layoutRows();
-std::span<const RuleRow> reductionRows();
-std::span<const RuleRow> reshapeRows();
-std::span<const RuleRow> sourceRows();
-std::span<const RuleRow> visionRows();
+std::span<const RuleRow> controlRules();
+std::span<const RuleRow> elementwiseRules();
+std::span<const RuleRow> indexingRules();
+std::span<const RuleRow> layerRules();
+std::span<const RuleRow> layoutRules();
+std::span<const RuleRow> matrixRules();
+std::span<const RuleRow> reductionRules();
+std::span<const RuleRow> reshapeRules();
+std::span<const RuleRow> sourceRules();
+std::span<const RuleRow> visionRules();
+std::span<const RuleRow> windowRules();
 
 // MXNet infers both ways: an op gives an input the shape that it needs. The shape goes on back to the variable, through
 // the ops and subgraph parameters that keep it. What is known already must agree. Gives what is now known of the input.
@@ -27,7 +29,12 @@ Shape demandRank(RuleContext& op, std::size_t input, std::int64_t rank);
 Facts atLeastVector(const Facts& facts);
 
 // A quantized op follows its result with the two ends of that result's range.
-void setQuantizedOutputs(RuleContext& op, const Shape& result);
+template <auto Plain>
+void withRange(RuleContext& op)
+{
+    op.setOutput(0, Facts(Plain(op)).shape);
+    op.setAllOutputs({1}, 1);
+}
 
 // The item of a list attribute, or `fallback` if the list is absent or empty. Reports a list that is too short.
 std::int64_t itemOf(RuleContext& op, std::string_view attribute, std::size_t position, std::int64_t fallback);

@@ -132,23 +132,28 @@ Facts reshapeByInput(RuleContext& op)
     return reshape(op, op.input(0), hasNoCodes ? Shape(*sizes) : Shape::unknown());
 }
 
-constexpr RuleRow reshapeTable[] = {
+Facts flattenSamples(RuleContext& op)
+{
+    return flatten(op, op.input(0), 1);
+}
+
+constexpr RuleRow reshapeRows[] = {
     {"Reshape reshape", classicReshape},
-    {"_npx_reshape", [](RuleContext& op) { return reshapeByCodes(op, op.requiredInts("newshape"), numpySteps); }},
-    {"_np_reshape _npi_reshape",
+    {"_npx_reshape _npi_reshape",
+     [](RuleContext& op) { return reshapeByCodes(op, op.requiredInts("newshape"), numpySteps); }},
+    {"_np_reshape",
      [](RuleContext& op) { return reshape(op, op.input(0), Shape::ofIntegers(op.requiredInts("newshape"))); }},
     {"_contrib_dynamic_reshape", reshapeByInput},
     {"reshape_like _npx_reshape_like", reshapeLike},
-    {"Flatten flatten _npx_batch_flatten", [](RuleContext& op) { return flatten(op, op.input(0), 1); }},
-    {"_contrib_quantized_flatten", [](RuleContext& op) { setQuantizedOutputs(op, flatten(op, op.input(0), 1).shape); },
-     "$0 float32"},
+    {"Flatten flatten _npx_batch_flatten", flattenSamples},
+    {"_contrib_quantized_flatten", withRange<flattenSamples>, "$0 float32"},
 };
 
 } // namespace
 
-std::span<const RuleRow> reshapeRows()
+std::span<const RuleRow> reshapeRules()
 {
-    return reshapeTable;
+    return reshapeRows;
 }
 
 } // namespace twinscope::mxnet

@@ -124,7 +124,7 @@ Shape resizeImage(RuleContext& op)
     return op.shape(0).with(-3, area[1]).with(-2, area[0]);
 }
 
-constexpr RuleRow visionTable[] = {
+constexpr RuleRow visionRows[] = {
     {"UpSampling", upSample},
     {"_contrib_BilinearResize2D", resizeBilinearly},
     {"_contrib_AdaptiveAvgPooling2D", [](RuleContext& op) { return resized(op, areaIn(op, "output_size")); }},
@@ -158,17 +158,17 @@ constexpr RuleRow visionTable[] = {
     {"_image_crop _npx__image_crop",
      [](RuleContext& op) { return op.shape(0).with(-3, op.requiredInt("height")).with(-2, op.requiredInt("width")); }},
     {"_image_normalize _npx__image_normalize _image_flip_left_right _image_flip_top_bottom "
-     "_image_random_flip_left_right "
-     "_image_random_flip_top_bottom _image_random_brightness _image_random_contrast _image_random_saturation "
-     "_image_random_hue _image_random_color_jitter _image_random_lighting _image_adjust_lighting",
+     "_image_random_flip_left_right _image_random_flip_top_bottom _image_random_brightness _image_random_contrast "
+     "_image_random_saturation _image_random_hue _image_random_color_jitter _image_random_lighting "
+     "_image_adjust_lighting",
      sameShapeRule},
 };
 
 } // namespace
 
-std::span<const RuleRow> visionRows()
+std::span<const RuleRow> visionRules()
 {
-    return visionTable;
+    return visionRows;
 }
 
 } // namespace twinscope::mxnet

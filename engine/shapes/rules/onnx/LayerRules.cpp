@@ -41,11 +41,6 @@ void embedLayerNormalization(RuleContext& op)
     op.setOutputs({embedded, {ids[0]}, embedded});
 }
 
-void allLikeInput(RuleContext& op)
-{
-    op.setAllOutputs(op.shape(0));
-}
-
 void recurrent(RuleContext& op)
 {
     const Shape input = op.shapeOfRank(0, 3);
@@ -99,8 +94,8 @@ constexpr RuleRow layerRows[] = {
     {"GroupNormalization MeanVarianceNormalization LRN", sameShapeRule},
     {"LayerNormalization", layerNormalization, "$0 stash_type|float32"},
     {"RMSNormalization SimplifiedLayerNormalization", layerNormalization, "$1|$0 stash_type|float32"},
-    {"Dropout", allLikeInput},
-    {"Dropout", allLikeInput, "$0 bool", 10},
+    {"Dropout", sameShapeForAllRule},
+    {"Dropout", sameShapeForAllRule, "$0 bool", 10},
     {"RNN GRU LSTM", checkedRecurrent},
     {"QuantizeLinear", quantize},
     {"DequantizeLinear", [](RuleContext& op) { return Facts(op.shape(0)); }, "output_dtype|$1"},
@@ -122,8 +117,8 @@ constexpr RuleRow microsoftLayerRows[] = {
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", skipLayerNormalization, "$0 float32 float32 $0"},
     {"EmbedLayerNormalization", embedLayerNormalization, "$2 int32 $2"},
     {"QEmbedLayerNormalization", embedLayerNormalization, "float32 int32"},
-    {"GroupNorm SkipGroupNorm MoE QMoE", allLikeInput},
-    {"BiasDropout", allLikeInput, "$0 bool"},
+    {"GroupNorm SkipGroupNorm MoE QMoE", sameShapeForAllRule},
+    {"BiasDropout", sameShapeForAllRule, "$0 bool"},
     {"DynamicQuantizeLSTM", recurrent},
     {"QuantizeLinear", quantize},
     {"DequantizeLinear", [](RuleContext& op) { return Facts(op.shape(0), op.type(1)); }},

@@ -7,8 +7,11 @@ namespace twinscope {
 void addOnnxRules(RuleTable& table)
 {
     onnx::addMathRules(table);
+    onnx::addMatrixRules(table);
     onnx::addLayoutRules(table);
+    onnx::addIndexingRules(table);
     onnx::addWindowRules(table);
+    onnx::addImageRules(table);
     onnx::addLayerRules(table);
     onnx::addAttentionRules(table);
     onnx::addSignalRules(table);
@@ -33,6 +36,15 @@ std::optional<Dims> dimsArgument(RuleContext& op, std::string_view attribute, st
 std::optional<Integers> integersArgument(RuleContext& op, std::string_view attribute, std::size_t input)
 {
     return op.hasAttr(attribute) ? op.intsAttr(attribute) : op.integers(input);
+}
+
+Integers perAxis(RuleContext& op, std::string_view name, std::size_t count, std::int64_t fallback)
+{
+    Integers values = op.intsAttr(name).value_or(Integers());
+    if (!values.empty() && values.size() != count)
+        op.fail(say("%1 has %2, but needs %3", name, counted(std::ssize(values), "item"), count));
+    values.resize(count, fallback);
+    return values;
 }
 
 std::optional<Integers> axesForValues(RuleContext& op, const Shape& shape, std::size_t count, std::size_t axesInput)

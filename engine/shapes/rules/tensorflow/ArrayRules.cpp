@@ -9,11 +9,6 @@ namespace {
 
 constexpr int firstVersionWithScalarPlaceholders = 22;
 
-Facts declared(RuleContext& op)
-{
-    return {op.shapeAttr("shape"), op.typeAttr("dtype")};
-}
-
 Facts placeholder(RuleContext& op)
 {
     const Facts facts = declared(op);
@@ -103,12 +98,7 @@ void concatOffsets(RuleContext& op)
 std::optional<std::vector<Margins>> marginsIn(RuleContext& op, std::size_t input)
 {
     const std::optional<Dims> amounts = op.dims(input);
-    if (!amounts)
-        return std::nullopt;
-    std::vector<Margins> margins(amounts->size() / 2);
-    for (std::size_t axis = 0; axis < margins.size(); ++axis)
-        margins[axis] = {(*amounts)[2 * axis], (*amounts)[2 * axis + 1]};
-    return margins;
+    return amounts ? std::optional(marginsFromPairs(*amounts)) : std::nullopt;
 }
 
 Facts constantPad(RuleContext& op)
@@ -164,7 +154,7 @@ Shape moveBlocks(RuleContext& op)
     const auto margins = marginsIn(op, isSquare ? 1 : 2);
     Shape shape = op.shape(0);
     if (!block || !margins || !shape.hasRank())
-        return shape.hasRank() ? Shape::ofRank(shape.rank()) : shape;
+        return rankAlone(shape);
     if (margins->size() != block->size() || std::ssize(*block) >= shape.rank())
         return op.fail(say("its block and its margins do not fit %1", op.phrase(shape)));
     shape.set(0, ToBatch ? shape[0] * productOf(*block) : divideEvenly(op, shape[0], productOf(*block), "the batch"));
@@ -186,11 +176,6 @@ Shape moveDepth(RuleContext& op)
                 format == "NHWC" ? 1 : 2);
 }
 
-void quantize(RuleContext& op)
-{
-    setOutputsLike(op, {0, op.intAttr("axis", -1) == -1 ? aScalar : 1});
-}
-
 constexpr RuleRow arrayRows[] = {
     {"Placeholder", placeholder},
     {"PlaceholderV2 PlaceholderWithDefault ImmutableConst InfeedDequeue OutfeedDequeue ParallelConcat "
@@ -199,8 +184,7 @@ constexpr RuleRow arrayRows[] = {
     {"Const HostConst", constantRule},
     {"Identity RefIdentity StopGradient PreventGradient Snapshot DeepCopy Copy CopyHost GuaranteeConst CheckNumerics "
      "CheckNumericsV2 Print DebugIdentity DebugIdentityV2 DebugIdentityV3 DebugGradientIdentity "
-     "DebugGradientRefIdentity "
-     "_EagerConst XlaSharding",
+     "DebugGradientRefIdentity _EagerConst XlaSharding",
      identityRule},
     {"IdentityN _ListToArray _ArrayToList", identityOfEach},
     {"EnsureShape", ensureShape},
@@ -242,18 +226,6 @@ constexpr RuleRow arrayRows[] = {
     {"Unpack", [](RuleContext& op) { unstack(op, op.input(0), op.intAttr("axis", 0)); }},
     {"Split", [](RuleContext& op) { splitEvenly(op, op.input(1), op.integer(0)); }},
     {"SplitV", [](RuleContext& op) { split(op, op.input(0), op.integer(2), op.dims(1)); }},
-
-    {"Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
-     "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
-     "QuantizeAndDequantizeV4 UniformQuantize UniformDequantize UniformRequantize",
-     sameShapeRule},
-    {"FakeQuantWithMinMaxVarsGradient FakeQuantWithMinMaxVarsPerChannelGradient QuantizeAndDequantizeV4Grad",
-     like<1, 2, 3>},
-    {"QuantizeV2", quantize},
-    {"Requantize RequantizePerChannel QuantizeDownAndShrinkRange QuantizedRelu QuantizedRelu6 QuantizedReluX "
-     "QuantizedBiasAdd QuantizedInstanceNorm QuantizedBatchNormWithGlobalNormalization",
-     like<0, aScalar>},
-    {"RequantizationRange RequantizationRangePerChannel", scalarsRule},
 };
 
 } // namespace

@@ -24,7 +24,9 @@ void caseRule(RuleContext& op)
 {
     const std::size_t count = op.node().attributeAs<FunctionList>("branches").value_or(FunctionList()).size();
     const std::optional<std::int64_t> index = scalarCondition(op, 0);
-    branch(op, count, index ? std::optional(std::min(static_cast<std::size_t>(*index), count - 1)) : std::nullopt);
+    if (op.bodies().size() == count)
+        branch(op, op.bodies(),
+               index ? std::optional(std::min(static_cast<std::size_t>(*index), count - 1)) : std::nullopt);
 }
 
 void whileRule(RuleContext& op)

@@ -61,14 +61,10 @@ Facts optionalFromValue(RuleContext& op)
     return optionalOf(std::move(components), 1);
 }
 
-// The first kind of handle is a pair of strings.
 template <bool IsResource>
 Facts queue(RuleContext& op)
 {
-    Facts handle = Facts::holdingEach(componentsOf(op, "component_types", "shapes"),
-                                      IsResource ? DataType::Resource : DataType::String);
-    handle.shape = IsResource ? Shape::scalar() : Shape{2};
-    return handle;
+    return handleTo(componentsOf(op, "component_types", "shapes"), IsResource);
 }
 
 constexpr RuleRow dataRows[] = {
@@ -83,27 +79,26 @@ constexpr RuleRow dataRows[] = {
      "ExperimentalMatchingFilesDataset ExperimentalMaxIntraOpParallelismDataset ExperimentalNonSerializableDataset "
      "ExperimentalParseExampleDataset ExperimentalPrivateThreadPoolDataset ExperimentalRandomDataset "
      "ExperimentalRebatchDataset ExperimentalScanDataset ExperimentalSetStatsAggregatorDataset "
-     "ExperimentalSleepDataset ExperimentalSlidingWindowDataset ExperimentalSqlDataset "
-     "ExperimentalThreadPoolDataset ExperimentalUnbatchDataset ExperimentalUniqueDataset "
-     "FilterByLastComponentDataset FinalizeDataset FixedLengthRecordDataset FixedLengthRecordDatasetV2 "
-     "GeneratorDataset GlobalShuffleDataset GroupByReducerDataset GroupByWindowDataset IgnoreErrorsDataset "
-     "IndexFlatMapDataset LMDBDataset LatencyStatsDataset ListDataset ListSnapshotChunksDataset LoadDataset "
-     "MatchingFilesDataset MaxIntraOpParallelismDataset ModelDataset NonSerializableDataset OptimizeDataset "
-     "OptimizeDatasetV2 OptionsDataset PaddedBatchDataset PaddedBatchDatasetV2 ParallelBatchDataset "
-     "ParseExampleDataset ParseExampleDatasetV2 PrefetchDataset PrivateThreadPoolDataset RandomDataset "
-     "RandomDatasetV2 RangeDataset RebatchDataset RebatchDatasetV2 RepeatDataset RewriteDataset SamplingDataset "
-     "SaveDatasetV2 ScanDataset SetStatsAggregatorDataset ShardDataset ShuffleAndRepeatDataset "
+     "ExperimentalSleepDataset ExperimentalSlidingWindowDataset ExperimentalSqlDataset ExperimentalThreadPoolDataset "
+     "ExperimentalUnbatchDataset ExperimentalUniqueDataset FilterByLastComponentDataset FinalizeDataset "
+     "FixedLengthRecordDataset FixedLengthRecordDatasetV2 GeneratorDataset GlobalShuffleDataset GroupByReducerDataset "
+     "GroupByWindowDataset IgnoreErrorsDataset IndexFlatMapDataset LMDBDataset LatencyStatsDataset ListDataset "
+     "ListSnapshotChunksDataset LoadDataset MatchingFilesDataset MaxIntraOpParallelismDataset ModelDataset "
+     "NonSerializableDataset OptimizeDataset OptimizeDatasetV2 OptionsDataset PaddedBatchDataset PaddedBatchDatasetV2 "
+     "ParallelBatchDataset ParseExampleDataset ParseExampleDatasetV2 PrefetchDataset PrivateThreadPoolDataset "
+     "RandomDataset RandomDatasetV2 RangeDataset RebatchDataset RebatchDatasetV2 RepeatDataset RewriteDataset "
+     "SamplingDataset SaveDatasetV2 ScanDataset SetStatsAggregatorDataset ShardDataset ShuffleAndRepeatDataset "
      "ShuffleAndRepeatDatasetV2 ShuffleDataset ShuffleDatasetV2 ShuffleDatasetV3 SkipDataset SleepDataset "
      "SlidingWindowDataset SnapshotChunkDataset SnapshotDataset SnapshotDatasetReader SnapshotDatasetV2 "
-     "SnapshotNestedDatasetReader SparseTensorSliceDataset SqlDataset TFRecordDataset TFRecordDatasetV2 "
-     "TakeDataset TensorDataset TensorSliceDataset TextLineDataset ThreadPoolDataset UnbatchDataset UniqueDataset "
+     "SnapshotNestedDatasetReader SparseTensorSliceDataset SqlDataset TFRecordDataset TFRecordDatasetV2 TakeDataset "
+     "TensorDataset TensorSliceDataset TextLineDataset ThreadPoolDataset UnbatchDataset UniqueDataset "
      "WeightedFlatMapDataset WindowDataset ZipDataset",
      dataset},
     {"ExperimentalMapAndBatchDataset ExperimentalMapDataset ExperimentalParallelInterleaveDataset "
-     "ExperimentalTakeWhileDataset FilterDataset FlatMapDataset InterleaveDataset "
-     "LegacyParallelInterleaveDatasetV2 MapAndBatchDataset MapDataset ParallelFilterDataset "
-     "ParallelInterleaveDataset ParallelInterleaveDatasetV2 ParallelInterleaveDatasetV3 "
-     "ParallelInterleaveDatasetV4 ParallelMapDataset ParallelMapDatasetV2 TakeWhileDataset",
+     "ExperimentalTakeWhileDataset FilterDataset FlatMapDataset InterleaveDataset LegacyParallelInterleaveDatasetV2 "
+     "MapAndBatchDataset MapDataset ParallelFilterDataset ParallelInterleaveDataset ParallelInterleaveDatasetV2 "
+     "ParallelInterleaveDatasetV3 ParallelInterleaveDatasetV4 ParallelMapDataset ParallelMapDatasetV2 "
+     "TakeWhileDataset",
      datasetWithFunction},
     {"WrapDatasetVariant UnwrapDatasetVariant", identityRule},
     {"Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 "
@@ -139,8 +134,7 @@ constexpr RuleRow dataRows[] = {
      [](RuleContext& op) { op.explainUnknown(Reason::Data); }},
 
     {"FixedLengthRecordReader IdentityReader LMDBReader TFRecordReader TextLineReader WholeFileReader PriorityQueue "
-     "Barrier "
-     "ConditionalAccumulator SparseConditionalAccumulator",
+     "Barrier ConditionalAccumulator SparseConditionalAccumulator",
      [](RuleContext&) { return Shape{2}; }},
     {"FixedLengthRecordReaderV2 IdentityReaderV2 TFRecordReaderV2 TextLineReaderV2 WholeFileReaderV2 ReaderRead "
      "ReaderReadV2 ReaderNumRecordsProduced ReaderNumRecordsProducedV2 ReaderNumWorkUnitsCompleted "

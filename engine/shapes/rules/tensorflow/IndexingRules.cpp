@@ -1,4 +1,5 @@
 // TensorFlow's ops that slice, gather, scatter, search and group by segments.
+#include "engine/shapes/rules/common/Layout.h"
 #include "engine/shapes/rules/common/Sizes.h"
 #include "engine/shapes/rules/common/Slicing.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
@@ -14,7 +15,7 @@ Facts sliceBySize(RuleContext& op)
     const Facts& input = op.input(0);
     const std::optional<Dims> sizes = op.dims(2);
     if (!sizes)
-        return {input.shape.hasRank() ? Shape::ofRank(input.shape.rank()) : Shape::unknown(), input.type};
+        return {rankAlone(input.shape), input.type};
     const Shape whole = op.shapeOfRank(0, std::ssize(*sizes));
     const Shape starts = op.shapeFrom(1);
     Dims dims = *sizes;
@@ -125,8 +126,7 @@ void uniqueRule(RuleContext& op)
     const Shape input = axes && axes->empty() ? op.shapeOfRank(0, 1) : op.shape(0);
     const auto axis = axes ? op.resolveAxis(axes->empty() ? 0 : axes->front(), input) : std::nullopt;
     const Dim length = axis ? input[*axis] : Dim();
-    const Dim count = op.dataDependent(length);
-    op.assumeAtMost(minOf(length, 1), count);
+    const Dim count = countOfDistinct(op, length);
     op.setOutputs({axis ? input.with(*axis, count) : Shape::unknown(), {length}, {count}});
 }
 

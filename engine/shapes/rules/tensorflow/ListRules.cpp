@@ -30,9 +30,18 @@ Shape itemShape(RuleContext& op, const Facts& list, const Shape& declared)
     return filledIn(list.anyItem().shape, declared);
 }
 
+// An item that was never set reads as zeros of the shape that is asked for, whatever the other items have.
 Shape listItem(RuleContext& op, std::size_t shapeInput)
 {
-    return itemShape(op, op.input(0), elementShapeIn(op, shapeInput));
+    const Shape asked = elementShapeIn(op, shapeInput);
+    Shape item = itemShape(op, op.input(0), asked);
+    if (asked.hasRank() && !item.hasRank(asked.rank()))
+        return Shape::unknown();
+    for (std::int64_t axis = 0; axis < asked.rank(); ++axis) {
+        if (asked[axis].isKnown() && !op.isOpaque(asked[axis]) && !provablyEqual(item[axis], asked[axis]))
+            item.set(axis, Dim::unknown(Reason::Branches));
+    }
+    return item;
 }
 
 // A shape that is not known in full is left to the first item that is put in.
@@ -93,6 +102,14 @@ void setConcatenated(RuleContext& op, const Shape& item, Dim length)
     const Dim rows = item[0] * length;
     op.setOutput(0, Facts(item.with(0, rows.isKnown() ? rows : byData)));
     op.setOutput(1, Facts(Shape{length}));
+}
+
+// Input 2 may list the rows of each item, for those that were never set.
+void concatList(RuleContext& op)
+{
+    const Shape item = listItem(op, 1);
+    const bool listsRows = op.hasInput(2) && op.shape(2)[0] != 0;
+    setConcatenated(op, listsRows ? item.with(0, byData) : item, op.input(0).length);
 }
 
 Facts scatterIntoNewList(RuleContext& op)
@@ -190,8 +207,7 @@ constexpr RuleRow listRows[] = {
     {"TensorListGetItem", [](RuleContext& op) { return Facts(listItem(op, 2)); }},
     {"TensorListGather", [](RuleContext& op) { return Facts(Shape{op.shape(1)[0]} + listItem(op, 2)); }},
     {"TensorListStack", stackList},
-    {"TensorListConcat TensorListConcatV2",
-     [](RuleContext& op) { setConcatenated(op, listItem(op, 1), op.input(0).length); }},
+    {"TensorListConcat TensorListConcatV2", concatList},
     {"TensorListLength", [](RuleContext& op) { return Facts::ofScalar(op.input(0).length, DataType::Int32); }},
     {"TensorListElementShape", [](RuleContext& op) { op.explainUnknown(Reason::Data); }},
     {"TensorListConcatLists TensorListPushBackBatch", sameShapeRule},

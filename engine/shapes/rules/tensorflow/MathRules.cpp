@@ -1,4 +1,4 @@
-// TensorFlow's element-wise ops, reductions and random numbers.
+// TensorFlow's element-wise ops, reductions and Fourier transforms.
 #include "engine/shapes/rules/common/Reduction.h"
 #include "engine/shapes/rules/common/Sizes.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
@@ -140,22 +140,14 @@ Shape denseBincount(RuleContext& op)
     return op.shape(0).hasRank(0) ? Shape{op.scalar(1)} : op.shape(0).with(-1, op.scalar(1));
 }
 
-void candidateSampler(RuleContext& op)
-{
-    const Dim sampled = op.requiredInt("num_sampled");
-    op.setOutputs({{sampled}, {op.shape(0)[0], op.requiredInt("num_true")}, {sampled}});
-}
-
 constexpr RuleRow mathRows[] = {
     {"Acos Acosh Angle Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0 "
-     "BesselK0e "
-     "BesselK1 BesselK1e BesselY0 BesselY1 Bucketize ClipByValue ComplexAbs Conj Cos Cosh Cross Cumprod "
+     "BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize ClipByValue ComplexAbs Conj Cos Cosh Cross Cumprod "
      "CumulativeLogsumexp Dawsn Digamma Erf Erfc Erfinv Exp Expint Expm1 FresnelCos FresnelSin Imag Invert IsFinite "
-     "IsInf "
-     "IsNan Lgamma Log Log1p Ndtri PopulationCount Real Rsqrt Sigmoid Sin Sinh Spence StochasticCastToInt Tan Tanh "
-     "_UnaryOpsComposition FFT FFT2D FFT3D IFFT IFFT2D IFFT3D BatchFFT BatchFFT2D BatchFFT3D BatchIFFT BatchIFFT2D "
-     "BatchIFFT3D RandomShuffle StatelessShuffle RandomIndexShuffle CrossReplicaSum NcclAllReduce NcclBroadcast "
-     "NcclReduce CollectiveReduce CollectiveReduceV2 CollectiveReduceV3 CollectivePermute",
+     "IsInf IsNan Lgamma Log Log1p Ndtri PopulationCount Real Rsqrt Sigmoid Sin Sinh Spence StochasticCastToInt Tan "
+     "Tanh _UnaryOpsComposition FFT FFT2D FFT3D IFFT IFFT2D IFFT3D BatchFFT BatchFFT2D BatchFFT3D BatchIFFT "
+     "BatchIFFT2D BatchIFFT3D CrossReplicaSum NcclAllReduce NcclBroadcast NcclReduce CollectiveReduce "
+     "CollectiveReduceV2 CollectiveReduceV3 CollectivePermute",
      sameShapeRule},
     {"ApproximateEqual InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad TanhGrad AccumulateNV2", equalShapesRule},
     {"Atan2 Betainc BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift MulNoNan "
@@ -212,49 +204,17 @@ constexpr RuleRow mathRows[] = {
     {"Mean EuclideanNorm ReduceJoin", [](RuleContext& op) { return reduceOver(op, std::nullopt).withoutValues(); }},
     {"ArgMax ArgMin", argExtreme},
     {"Cumsum", cumulativeSum},
-    {"Bincount HistogramFixedWidth",
-     [](RuleContext& op) { return Shape{op.scalar(op.node().type->name == "Bincount" ? 1 : 2)}; }},
+    {"Bincount", [](RuleContext& op) { return Shape{op.scalar(1)}; }},
     {"DenseBincount", denseBincount},
 
     {"Range", rangeRule},
-    {"LinSpace", [](RuleContext& op) { return Shape{op.scalar(2)}; }},
+    {"LinSpace HistogramFixedWidth", [](RuleContext& op) { return Shape{op.scalar(2)}; }},
     {"RFFT", realFourier<1, false>},
     {"RFFT2D", realFourier<2, false>},
     {"RFFT3D", realFourier<3, false>},
     {"IRFFT", realFourier<1, true>},
     {"IRFFT2D", realFourier<2, true>},
     {"IRFFT3D", realFourier<3, true>},
-
-    {"RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal ParameterizedTruncatedNormal "
-     "NonDeterministicInts StatelessRandomUniform StatelessRandomUniformV2 StatelessRandomUniformInt "
-     "StatelessRandomUniformIntV2 StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 StatelessRandomNormal "
-     "StatelessRandomNormalV2 StatelessTruncatedNormal StatelessTruncatedNormalV2 "
-     "StatelessParameterizedTruncatedNormal "
-     "StatelessRandomBinomial StatelessRandomPoisson StatelessRandomGammaV2 StatelessRandomGammaV3",
-     spelledBy<0>},
-    {"StatefulStandardNormal", spelledBy<1>},
-    {"StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformFullInt StatefulUniformInt "
-     "StatefulRandomBinomial",
-     spelledBy<2>},
-    {"RandomGamma RandomPoisson RandomPoissonV2", [](RuleContext& op) { return op.shapeFrom(0) + op.shape(1); }},
-    {"Multinomial StatelessMultinomial",
-     [](RuleContext& op) {
-         return Shape{op.shapeOfRank(0, 2)[0], op.scalar(1)};
-     }},
-    {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg",
-     [](RuleContext& op) {
-         op.setOutputs({{1}, {2}, Shape::scalar()});
-     }},
-    {"StatelessRandomGetAlg", scalarsRule},
-    {"RngReadAndSkip", [](RuleContext&) { return Shape{3}; }},
-    {"SobolSample",
-     [](RuleContext& op) {
-         return Shape{op.scalar(1), op.scalar(0)};
-     }},
-    {"AllCandidateSampler FixedUnigramCandidateSampler LearnedUnigramCandidateSampler LogUniformCandidateSampler "
-     "ThreadUnsafeUnigramCandidateSampler UniformCandidateSampler",
-     candidateSampler},
-    {"ComputeAccidentalHits", [](RuleContext& op) { op.setAllOutputs({op.dataDependent()}); }},
 };
 
 } // namespace

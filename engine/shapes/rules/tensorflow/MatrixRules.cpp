@@ -1,5 +1,5 @@
 // TensorFlow's linear algebra. Each op works on the last two axes, and the others are a batch.
-#include "engine/shapes/rules/common/Reduction.h"
+#include "engine/shapes/rules/common/Matrices.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
 
 namespace twinscope::tfrules {
@@ -79,7 +79,7 @@ Shape diagonalPart(RuleContext& op)
     if (!band)
         return Shape::unknown();
     const auto [low, high] = *band;
-    const Dim longest = minOf(matrices[-2] + minOf(high, 0), matrices[-1] - maxOf(low, 0));
+    const Dim longest = longestDiagonal(matrices[-2], matrices[-1], low, high);
     return matrices.before(-2) + (low == high ? Shape{longest} : Shape{high - low + 1, longest});
 }
 

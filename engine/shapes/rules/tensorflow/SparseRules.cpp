@@ -1,5 +1,6 @@
 // TensorFlow's sparse tensors, each of which is indices, values and a dense shape, and its ragged ones.
 #include "engine/shapes/rules/common/Layout.h"
+#include "engine/shapes/rules/common/Matrices.h"
 #include "engine/shapes/rules/common/Reduction.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
 

@@ -7,15 +7,10 @@
 namespace twinscope::tfrules {
 namespace {
 
-Facts declaredVariable(RuleContext& op)
-{
-    return {op.shapeAttr("shape"), op.typeAttr("dtype")};
-}
-
 // The first kind of variable cannot tell a scalar from an unknown rank.
 Facts legacyVariable(RuleContext& op)
 {
-    const Facts variable = declaredVariable(op);
+    const Facts variable = declared(op);
     return variable.shape.hasRank(0) ? variable.reshaped(Shape::unknown()) : variable;
 }
 
@@ -91,15 +86,12 @@ void restore(RuleContext& op)
     }
 }
 
-// A table holds the shape of one key and of one value. The first kind of handle is a pair of strings.
+// A table holds the shape of one key and of one value.
 template <bool IsResource>
 Facts tableHandle(RuleContext& op)
 {
     const Shape key = op.hasInput(0) ? op.shape(0) : Shape::scalar();
-    Facts table = Facts::holdingEach({key, op.hasAttr("value_shape") ? op.shapeAttr("value_shape") : Shape::scalar()},
-                                     IsResource ? DataType::Resource : DataType::String);
-    table.shape = IsResource ? Shape::scalar() : Shape{2};
-    return table;
+    return handleTo({key, op.hasAttr("value_shape") ? op.shapeAttr("value_shape") : Shape::scalar()}, IsResource);
 }
 
 Shape findInTable(RuleContext& op)
@@ -123,7 +115,7 @@ void exportTable(RuleContext& op)
 
 constexpr RuleRow stateRows[] = {
     {"Variable", legacyVariable},
-    {"VariableV2 TemporaryVariable", declaredVariable},
+    {"VariableV2 TemporaryVariable", declared},
     {"VarHandleOp", variableHandle},
     {"ReadVariableOp _ReadVariablesOp", readVariables},
     {"VariableShape", [](RuleContext& op) { return sizesOf(op.input(0).item(0).shape, indexType(op, "out_type")); }},
@@ -133,16 +125,15 @@ constexpr RuleRow stateRows[] = {
     {"DestroyTemporaryVariable StridedSliceAssign ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul ScatterSub "
      "ScatterUpdate ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ApplyAdaMax ApplyAdadelta "
      "ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 "
-     "ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp "
-     "SparseApplyAdadelta SparseApplyAdagrad SparseApplyAdagradDA SparseApplyAdagradV2 SparseApplyCenteredRMSProp "
-     "SparseApplyFtrl SparseApplyFtrlV2 SparseApplyMomentum SparseApplyProximalAdagrad "
+     "ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad ApplyProximalGradientDescent "
+     "ApplyRMSProp SparseApplyAdadelta SparseApplyAdagrad SparseApplyAdagradDA SparseApplyAdagradV2 "
+     "SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 SparseApplyMomentum SparseApplyProximalAdagrad "
      "SparseApplyProximalGradientDescent SparseApplyRMSProp",
      sameShapeRule},
     {"IsVariableInitialized VarIsInitializedOp CountUpTo ResourceCountUpTo MutexV2 MutexLock Timestamp DeviceIndex "
      "AccumulatorNumAccumulated ResourceAccumulatorNumAccumulated GetSessionHandle GetSessionHandleV2 ShardedFilename "
      "ShardedFilespec AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary "
-     "TensorSummary "
-     "TensorSummaryV2 SummaryWriter LookupTableSize LookupTableSizeV2",
+     "TensorSummary TensorSummaryV2 SummaryWriter LookupTableSize LookupTableSizeV2",
      scalarsRule},
 
     {"Restore RestoreSlice RestoreV2", restore},

@@ -7,8 +7,9 @@ namespace twinscope {
 void addTensorFlowRules(RuleTable& table)
 {
     using namespace tfrules;
-    for (const auto rows : {arrayRules, controlRules, dataRules, imageRules, indexingRules, listRules, mathRules,
-                            matrixRules, networkRules, sparseRules, stateRules, textRules})
+    for (const auto rows :
+         {arrayRules, controlRules, dataRules, imageRules, indexingRules, listRules, mathRules, matrixRules,
+          networkRules, quantizationRules, randomRules, sparseRules, stateRules, textRules})
         table.add(rows());
 }
 
@@ -26,6 +27,18 @@ Shape tfrules::demandRank(RuleContext& op, std::size_t index, std::int64_t rank)
         op.graph().op(op.graph().producer(op.node().inputs[index])).family == OpFamily::Input)
         op.giveShape(op.node().inputs[index], Shape::ofRank(rank));
     return op.shapeOfRank(index, rank);
+}
+
+Facts tfrules::declared(RuleContext& op)
+{
+    return {op.shapeAttr("shape"), op.typeAttr("dtype")};
+}
+
+Facts tfrules::handleTo(std::vector<Facts> contents, bool isResource)
+{
+    Facts handle = Facts::holdingEach(std::move(contents), isResource ? DataType::Resource : DataType::String);
+    handle.shape = isResource ? Shape::scalar() : Shape{2};
+    return handle;
 }
 
 DataType tfrules::indexType(const RuleContext& op, std::string_view attribute)

@@ -15,6 +15,8 @@ std::span<const RuleRow> listRules();
 std::span<const RuleRow> mathRules();
 std::span<const RuleRow> matrixRules();
 std::span<const RuleRow> networkRules();
+std::span<const RuleRow> quantizationRules();
+std::span<const RuleRow> randomRules();
 std::span<const RuleRow> sparseRules();
 std::span<const RuleRow> stateRules();
 std::span<const RuleRow> textRules();
@@ -51,9 +53,13 @@ void withRange(RuleContext& op)
 
 // Like RuleContext::shapeOfRank, and an input of the graph that states no rank takes this one.
 Shape demandRank(RuleContext& op, std::size_t index, std::int64_t rank);
+// What the attributes shape and dtype state.
+Facts declared(RuleContext& op);
+// To a queue or a table. The first kind of handle is a pair of strings.
+Facts handleTo(std::vector<Facts> contents, bool isResource);
 // The type in this attribute, which is int32 if it is left out.
 DataType indexType(const RuleContext& op, std::string_view attribute);
-// The items of a list attribute of any kind.
+// Of a list of types or of shapes.
 std::size_t listLength(const RuleContext& op, std::string_view attribute);
 // The shape with each of its unknown sizes put down to the data.
 Shape sizedByData(Shape shape);

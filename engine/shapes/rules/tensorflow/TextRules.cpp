@@ -34,11 +34,11 @@ public:
             m_op.setOutput(m_next++, shape);
     }
 
-    // The values, then the splits of the batch's rows.
-    void addRagged(const char* types)
+    // The values, then the splits of the batch's rows, which mean nothing without a batch.
+    void addRagged(const char* types, const Shape& splitsWithoutBatch)
     {
         addEach(types, {byData});
-        addEach(types, {m_batch.hasRank(1) ? m_batch[0] + 1 : byData});
+        addEach(types, m_batch.hasRank(1) ? Shape{m_batch[0] + 1} : splitsWithoutBatch);
     }
 
 private:
@@ -52,7 +52,7 @@ void parseExample(RuleContext& op)
     ParsedFeatures features(op);
     features.addSparse("sparse_types", 1);
     features.addDense("Tdense", "dense_shapes");
-    features.addRagged("ragged_value_types");
+    features.addRagged("ragged_value_types", {byData});
 }
 
 template <bool GivesLengths>
@@ -61,12 +61,12 @@ void parseSequenceExample(RuleContext& op)
     ParsedFeatures features(op);
     features.addSparse("context_sparse_types", 1);
     features.addDense("Tcontext_dense", "context_dense_shapes");
-    features.addRagged("context_ragged_value_types");
+    features.addRagged("context_ragged_value_types", Shape::unknown());
     features.addSparse("feature_list_sparse_types", 2);
     features.addDense("feature_list_dense_types", "feature_list_dense_shapes", {byData});
     if (GivesLengths)
         features.addEach("feature_list_dense_types", op.shape(0));
-    features.addRagged("feature_list_ragged_value_types");
+    features.addRagged("feature_list_ragged_value_types", Shape::unknown());
     features.addEach("feature_list_ragged_value_types", {byData});
 }
 
