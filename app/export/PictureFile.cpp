@@ -30,7 +30,7 @@ QString scaledNote(QSizeF size, double scale, const char* format)
     return QObject::tr(
                "The picture is %1 by %2 points, too large for %3, so it was scaled to %4%. SVG has no such limit.")
         .arg(groupedNumber(qRound64(size.width())), groupedNumber(qRound64(size.height())), format,
-             QString::number(scale * 100, 'g', 2));
+             QString::number(std::min(scale * 100, 99.0), 'g', 2));
 }
 
 void paintOn(QPaintDevice& device, const Picture& picture, double scale)
