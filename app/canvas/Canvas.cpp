@@ -126,7 +126,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     const QRectF covered = m_still.view & view();
     const bool stillServes = m_rest.isActive() && m_still.wasSlow && view().width() * 3 > m_still.view.width() &&
                              covered.width() * covered.height() > 0.6 * view().width() * view().height();
-    if (m_isStale || (m_still.view != view() && !stillServes))
+    const bool isOnAnotherScreen = m_still.pixels.devicePixelRatio() != devicePixelRatioF();
+    if (m_isStale || isOnAnotherScreen || (m_still.view != view() && !stillServes))
         render();
     if (m_still.view == view()) {
         painter.drawPixmap(0, 0, m_still.pixels);

@@ -95,7 +95,7 @@ void Minimap::drawScene()
 
 void Minimap::paintEvent(QPaintEvent* /*event*/)
 {
-    if (m_picture.isNull())
+    if (m_picture.isNull() || m_picture.devicePixelRatio() != devicePixelRatioF())
         drawScene();
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
