@@ -46,6 +46,20 @@ private slots:
         QTEST(isDark(), "isDark");
         QVERIFY(driver.inspectorText().contains("Squeeze"));
     }
+
+    void eightRecentFilesAreKept()
+    {
+        const Driver driver; // It gives the settings a folder of their own.
+        Preferences preferences;
+        const auto oldestAfter = [&](int file) {
+            preferences.remember({QString::number(file)});
+            preferences.save();
+            return Preferences::load().recent.back().front();
+        };
+        for (int file = 1; file <= 8; ++file)
+            QCOMPARE(oldestAfter(file), "1");
+        QCOMPARE(oldestAfter(9), "2");
+    }
 };
 
 TWINSCOPE_SUITE(TestPreferences);

@@ -62,6 +62,7 @@ private slots:
                "Optimizers{step[w][rate] train} Summaries{log} Savers{save[w]}";
         QTest::newRow("identical layers stack")
             << blocks(3) << "block_-1/b block_0 to 2{block_0{a b} block_1{a b} block_2{a b}}";
+        QTest::newRow("two are too few") << blocks(2) << "block_-1/b block_0{a b} block_1{a b}";
         QTest::newRow("an odd layer breaks the run")
             << blocks(3, 1) << "block_-1/b block_0{a b} block_1{a b} block_2{a b}";
     }

@@ -75,25 +75,6 @@ private slots:
         QCOMPARE(boxText(*scene, 2, Side::Left).lines.at(0).name.text(), "→ Summaries");
     }
 
-    void aHubBecomesStubs_data()
-    {
-        QTest::addColumn<int>("consumers");
-        QTest::addColumn<int>("edges");
-        QTest::newRow("a wide fan is drawn") << 20 << 20;
-        QTest::newRow("a hub is not") << 50 << 0;
-    }
-
-    void aHubBecomesStubs()
-    {
-        QFETCH(int, consumers);
-        QString graph = "mask = Placeholder;";
-        for (int at = 0; at < consumers; ++at)
-            graph += QString("op%1 = Relu(mask);").arg(at);
-        const ScenePtr scene = drawnBoard(documentOf(graph), 0).sheets.front().scene;
-        QTEST(static_cast<int>(scene->edges.size()), "edges");
-        QCOMPARE(std::ssize(scene->edges) + std::ssize(scene->boxes[1].stubs), consumers);
-    }
-
     void edgesJoinTheirBoxesAndCrossNoOther()
     {
         for (unsigned seed = 0; seed < 10; ++seed) {

@@ -111,6 +111,21 @@ private slots:
         QCOMPARE(comparison->allFindings().size(), std::size_t{9});
     }
 
+    void aQuarterInCommonMakesTwoGraphsRelated()
+    {
+        const auto areUnrelated = [](int ownOps) {
+            const QString shared = "x = Placeholder; e = Exp(x);";
+            const auto tail = [&](const QString& name, const QString& type) {
+                return name + "0 = " + type + "(e);" +
+                       repeatedLines(name + "%2 = " + type + '(' + name + "%1)", ownOps - 1);
+            };
+            return compareTexts(Framework::TensorFlow, shared + tail("a", "Sin"), shared + tail("b", "Relu"))
+                ->areUnrelated();
+        };
+        QVERIFY(!areUnrelated(6));
+        QVERIFY(areUnrelated(7));
+    }
+
     void matchesNothingAcrossFrameworks()
     {
         const GraphPtr left = graphFromText(Framework::TensorFlow, "x = Placeholder; y = Relu(x)");

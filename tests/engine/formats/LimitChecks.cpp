@@ -7,15 +7,12 @@
 #include <QTest>
 
 namespace twinscope::testing {
-namespace {
 
 QString pastLimit(std::size_t limit, const char* what)
 {
     return QStringLiteral("it has more than %1 %2, which is Twinscope's limit")
         .arg(QLocale(QLocale::English).toString(qulonglong{limit}), what);
 }
-
-} // namespace
 
 void checkBothSides(std::size_t limit, const char* what, const QString& atLimit,
                     const std::function<std::string(std::size_t count)>& make)

@@ -8,7 +8,11 @@
 
 namespace twinscope::testing {
 
+// Protobuf that is damaged, and the reason for which it is refused.
+inline constexpr const char* damagedField = "\x0f";
 inline constexpr const char* invalidTag = "a field has an invalid tag";
+
+QString pastLimit(std::size_t limit, const char* what);
 
 // Where a whole model at the limit would be slow to build, the file has damage that is met only after the count.
 // `atLimit` is then the reason for which it is refused, and otherwise empty.

@@ -1,4 +1,5 @@
 #include "engine/formats/FormatLimits.h"
+#include "engine/formats/tensorflow/Crc32c.h"
 #include "engine/formats/tensorflow/Messages.h"
 #include "tests/engine/formats/LimitChecks.h"
 #include "tests/support/Bytes.h"
@@ -20,7 +21,27 @@ class TestGraphDefLimits : public QObject {
     {
         return bytesField(NodeDef::Attr, bytesField(MapEntry::Value, value));
     }
-    static std::string damagedNode() { return bytesField(GraphDef::Node, "\x0f"); }
+    static std::string damagedNode() { return bytesField(GraphDef::Node, damagedField); }
+
+    static std::string metaGraph(const std::string& more) { return bytesField(MetaGraph::Graph, node()) + more; }
+
+    static std::string withSignatureInput(const std::string& tensorInfo)
+    {
+        const std::string inputs = bytesField(SignatureDef::Inputs, bytesField(MapEntry::Value, tensorInfo));
+        return metaGraph(bytesField(MetaGraph::Signature, bytesField(MapEntry::Value, inputs)));
+    }
+
+    static std::string withCustomOp(const std::string& definition)
+    {
+        const std::string ops = bytesField(OpList::Op, bytesField(OpDef::Name, "Mine") + definition);
+        return bytesField(MetaGraph::Info, bytesField(MetaInfo::StrippedOps, ops)) +
+               bytesField(MetaGraph::Graph, bytesField(GraphDef::Node, bytesField(NodeDef::Op, "Mine")));
+    }
+
+    static std::string withChecksum(const std::string& bytes)
+    {
+        return bytes + words<quint32>({maskedCrc(crc32c(bytes))});
+    }
 
 private slots:
     void ops()
@@ -28,6 +49,21 @@ private slots:
         checkBothSides(limits::fileOps, "ops", invalidTag, [](std::size_t count) {
             return node() + damagedNode() + times(count - 2, bytesField(GraphDef::Node));
         });
+    }
+
+    void opsWithThoseInFunctions()
+    {
+        checkBothSides(limits::fileOps, "ops", invalidTag, [](std::size_t count) {
+            const std::string nodes =
+                bytesField(FunctionDef::Node, damagedField) + times(count - 2, bytesField(FunctionDef::Node));
+            return node() + bytesField(GraphDef::Library, bytesField(FunctionLibrary::Function, nodes));
+        });
+    }
+
+    void opsInText()
+    {
+        checkBothSides(limits::fileOps, "ops", "expected a field but found } (at line 1)",
+                       [](std::size_t count) { return times(count, "node {}") + '}'; });
     }
 
     void edges()
@@ -56,6 +92,50 @@ private slots:
     {
         checkBothSides(limits::opAttributes, "attributes of one op", {},
                        [](std::size_t count) { return node(times(count, attribute({}))); });
+    }
+
+    void attributesOfAFunctionReference()
+    {
+        checkBothSides(limits::opAttributes, "attributes of one op", {}, [](std::size_t count) {
+            return node(attribute(bytesField(AttrValue::Func, times(count, bytesField(NameAttrList::Attr)))));
+        });
+    }
+
+    void outputsOfACustomOp()
+    {
+        checkBothSides(limits::opOutputs, "outputs of one op", {},
+                       [](std::size_t count) { return withCustomOp(times(count, bytesField(OpDef::OutputArg))); });
+    }
+
+    void defaultsOfACustomOp()
+    {
+        checkBothSides(limits::opAttributes, "attributes of one op", {}, [](std::size_t count) {
+            return withCustomOp(times(count, bytesField(OpDef::Attr, bytesField(AttrDef::Default))));
+        });
+    }
+
+    void tensorsInSignatures()
+    {
+        checkBothSides(limits::fileOps, "tensors in signatures", invalidTag, [](std::size_t count) {
+            return withSignatureInput(times(count, bytesField(TensorInfo::Name)) + damagedField);
+        });
+    }
+
+    void nestingInSignatures()
+    {
+        checkBothSides(limits::nesting, "levels of nesting", {}, [](std::size_t count) {
+            std::string tensorInfo;
+            for (std::size_t level = 1; level < count; ++level)
+                tensorInfo = bytesField(TensorInfo::Composite, bytesField(CompositeInfo::Components, tensorInfo));
+            return withSignatureInput(tensorInfo);
+        });
+    }
+
+    void stackTraces()
+    {
+        checkBothSides(limits::fileOps, "stack traces", {}, [](std::size_t count) {
+            return node() + bytesField(GraphDef::DebugInfo, times(count, bytesField(DebugInfo::Traces)));
+        });
     }
 
     void functions()
@@ -92,6 +172,14 @@ private slots:
     {
         checkBothSides(limits::graphsInFile, "graphs", {}, [](std::size_t count) {
             return times(count, bytesField(SavedModel::MetaGraphs, bytesField(MetaGraph::Graph, node())));
+        });
+    }
+
+    void graphsInAnEventLog()
+    {
+        checkBothSides(limits::graphsInFile, "graphs", {}, [](std::size_t count) {
+            const std::string event = bytesField(Event::Graph, node());
+            return times(count, withChecksum(words<quint64>({std::ssize(event)})) + withChecksum(event));
         });
     }
 

@@ -1,6 +1,8 @@
 #include "engine/formats/FormatLimits.h"
 #include "tests/engine/formats/LimitChecks.h"
 #include "tests/support/Bytes.h"
+#include "tests/support/NpzBytes.h"
+#include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 using namespace twinscope;
@@ -12,6 +14,11 @@ class TestMxNetLimits : public QObject {
     static std::string symbol(const std::string& nodes) { return R"({"nodes": [)" + nodes + "]}"; }
     static std::string callOf(const std::string& body) { return R"({"op": "_CachedOp", "subgraphs": [)" + body + "]}"; }
     static std::string ones(std::size_t count) { return times(count - 1, "1,") + '1'; }
+
+    static std::string split(std::size_t outputs)
+    {
+        return QString(R"({"op": "SliceChannel", "attrs": {"num_outputs": "%1"}})").arg(outputs).toStdString();
+    }
 
     static std::string arrayListHeader(std::size_t count)
     {
@@ -33,11 +40,20 @@ private slots:
                        [](std::size_t count) { return symbol(R"({"op": "add_n", "inputs": [)" + ones(count) + "]}"); });
     }
 
+    void outputsOfAllOps()
+    {
+        const QString tooWide = pastLimit(limits::opOutputs, "outputs of one op");
+        checkBothSides(limits::fileEdges, "edges", tooWide, [](std::size_t count) {
+            constexpr std::size_t each = limits::opOutputs - 1;
+            return symbol(times(count / each, split(each) + ',') + split(count % each) + ',' +
+                          split(limits::opOutputs + 1));
+        });
+    }
+
     void outputsOfOneOp()
     {
-        checkBothSides(limits::opOutputs, "outputs of one op", {}, [](std::size_t count) {
-            return symbol(R"({"op": "SliceChannel", "attrs": {"num_outputs": ")" + std::to_string(count) + R"("}})");
-        });
+        checkBothSides(limits::opOutputs, "outputs of one op", {},
+                       [](std::size_t count) { return symbol(split(count)); });
     }
 
     void rankOfAVariable()
@@ -77,6 +93,37 @@ private slots:
                 nested = symbol(callOf(nested));
             return nested;
         });
+    }
+
+    void keysInAnArchive()
+    {
+        checkBothSides(limits::fileOps, "keys", "its member w.npy is no NumPy array", [](std::size_t count) {
+            return npzArchive({{"w.npy", "damaged"}}, count);
+        });
+    }
+
+    void rankInAnArchive()
+    {
+        checkBothSides(limits::storedRank, "dimensions in one array", {}, [](std::size_t count) {
+            return npzArchive({{"w.npy", npyArray(ones(count))}});
+        });
+    }
+
+    void rankOfASparseArrayInAnArchive()
+    {
+        checkBothSides(limits::storedRank, "dimensions in one array", {}, [](std::size_t count) {
+            const std::string shape = npyArray(std::to_string(count) + ',', times(count, words<qint64>({1})));
+            return npzArchive({{"w/data.npy", npyArray("0,")}, {"w/shape.npy", shape}});
+        });
+    }
+
+    void commentAfterAnArchive()
+    {
+        constexpr std::int64_t longest = 0xffff;
+        std::string archive = npzArchive({{"w.npy", npyArray("0,")}});
+        archive.replace(archive.size() - 2, 2, words<quint16>({longest}) + std::string(longest, 'c'));
+        QCOMPARE(refusalOf(archive), "");
+        QCOMPARE(refusalOf(archive + 'c'), "the zip directory at its end is missing");
     }
 };
 

@@ -1,6 +1,8 @@
 #include "engine/formats/FormatLimits.h"
+#include "engine/graph/GraphLimits.h"
 #include "tests/engine/formats/LimitChecks.h"
 #include "tests/support/OnnxBytes.h"
+#include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 using namespace twinscope;
@@ -10,7 +12,7 @@ class TestOnnxLimits : public QObject {
     Q_OBJECT
 
     static std::string nodeWith(const std::string& fields) { return node("n", "Relu", {}, {}, fields); }
-    static std::string damagedNode() { return bytesField(onnx::GraphField::Node, "\x0f"); }
+    static std::string damagedNode() { return bytesField(onnx::GraphField::Node, damagedField); }
 
     static std::string inputOfType(const std::string& type)
     {
@@ -108,6 +110,15 @@ private slots:
                 graph = node("if", "If", {}, {}, subgraph("then_branch", graph));
             return model(graph);
         });
+    }
+
+    void depthOfScopes()
+    {
+        const std::string deepest = times(limits::scopeDepth, "/s");
+        for (const char* rest : {"/Relu", "/deeper/Relu"}) {
+            const GraphPtr graph = modelFromBytes(model(node(deepest + rest, "Relu", {}, {"y"}))).graph;
+            QCOMPARE('/' + graph->scopePath(graph->op(OpId{0}).scope), deepest);
+        }
     }
 };
 

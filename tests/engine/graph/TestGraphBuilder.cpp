@@ -1,5 +1,4 @@
 #include "engine/graph/GraphBuilder.h"
-#include "engine/graph/GraphLimits.h"
 #include "engine/graph/OpIds.h"
 #include "tests/support/Suite.h"
 
@@ -40,19 +39,6 @@ private slots:
             placed += graph->scopePath(graph->op(id).scope) + '|' + std::string(graph->op(id).label) + ' ';
         QCOMPARE(placed.c_str(), "a/b|c a/bb|c a/b|d a|b/ |a ");
         QCOMPARE(graph->op(OpId{0}).family, OpFamily::Activation);
-    }
-
-    void scopesPastTheLimitStayInTheLabel()
-    {
-        std::string name;
-        for (std::size_t level = 0; level < limits::scopeDepth; ++level)
-            name += "s/";
-        GraphBuilder builder(Framework::TensorFlow);
-        add(builder, builder.top(), builder.arena().copy(name + "op"), "Relu");
-        add(builder, builder.top(), builder.arena().copy(name + "deeper/op"), "Relu");
-        const GraphPtr graph = std::move(builder).finish();
-        QCOMPARE(graph->op(OpId{0}).label, "op");
-        QCOMPARE(graph->op(OpId{1}).label, "deeper/op");
     }
 
     void repeatedAndEmptyNamesGetPositions()

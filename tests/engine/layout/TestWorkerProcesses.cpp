@@ -35,6 +35,17 @@ private slots:
             QCOMPARE(::kill(pid.toInt(), 0), -1);
     }
 
+    void aJobThatEndsItsWorkerIsTriedOnceMoreInAHurry()
+    {
+        const QString log = testing::scratchPath("jobs");
+        WorkerPool workers({"/bin/sh", {"-c", R"(read -r job && echo "$job" >>"$0")", log}, std::chrono::minutes(1)});
+        DotJob job = fork(80);
+        const QByteArray calm = job.encode().toBase64();
+        QVERIFY(workers.solve(std::array{job}, {}).front().empty());
+        job.hurried = true;
+        QCOMPARE(testing::readFile(log), calm + '\n' + job.encode().toBase64() + '\n');
+    }
+
     // That is what happens to its input when the program dies, however it dies.
     void aWorkerEndsWhenItsInputCloses()
     {

@@ -111,6 +111,17 @@ private slots:
         QVERIFY(checkNames(*built).findings.at(0).steps.at(0).text().contains(cause));
     }
 
+    void wordsTwoHundredItemsAndCountsTheRest()
+    {
+        for (const int unnamed : {200, 201}) {
+            const GraphPtr graph =
+                graphFromText(Framework::Onnx, "x = @Input;" + repeatedLines("#%1 = Relu(x)", unnamed));
+            const Finding finding = checkNames(*graph).findings.at(0);
+            QCOMPARE(finding.items.size(), 200U);
+            QCOMPARE(static_cast<int>(finding.itemsLeftOut), unnamed - 200);
+        }
+    }
+
     void eachOddityIsAFindingOnItsOp()
     {
         const GraphPtr graph = modelFromBytes(R"(

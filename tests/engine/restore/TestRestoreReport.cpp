@@ -197,6 +197,14 @@ private slots:
         QCOMPARE(report.checkOf(opNamed(*graph, "local")), nullptr);
     }
 
+    void listsAtMostEightCandidates()
+    {
+        for (const int fitting : {8, 9}) {
+            const QString stored = repeatedLines("tower%1/d/w=2", fitting).simplified();
+            QCOMPARE(reportOf(variablesOf("d/w=2"), stored).keys.at(0).candidates.size(), 8U);
+        }
+    }
+
     void anotherTypeIsAMismatch() { QCOMPARE(troubles(reportOf("n = VariableV2 dtype=int64 shape=<>", "n=")), "n!"); }
 
     void sortsTheUnused()
