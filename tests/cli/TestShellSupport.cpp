@@ -7,11 +7,15 @@
 
 using namespace twinscope::testing;
 
-// The man page and the completion script must say what --help says.
+// The man page and the completion scripts must say what --help says, and no more.
 class TestShellSupport : public QObject {
     Q_OBJECT
 
-    static QString packaged(const QString& name) { return dataPath("../../packaging/" + name); }
+    static QString packaged(const QString& name) { return sourcePath("packaging/" + name); }
+    static QString textOf(const QString& name)
+    {
+        return QString::fromUtf8(readFile(packaged(name))).replace("\\-", "-");
+    }
 
     static QStringList sortedMatches(const QString& text, const QString& pattern)
     {
@@ -29,7 +33,27 @@ class TestShellSupport : public QObject {
         return runProgram(command.isEmpty() ? QStringList{"--help"} : QStringList{command, "--help"}).out;
     }
     static QStringList commands() { return sortedMatches(helpOf({}).section("Commands:", 1), "^  ([a-z]+) "); }
-    static QStringList flagsIn(const QString& help) { return sortedMatches(help, "^  (?:-[a-z],)?(--[a-z-]+)"); }
+
+    static QStringList flagsNamedIn(const QString& text)
+    {
+        return sortedMatches(text, R"((?<![\w-])(--?[a-z][a-z-]*))");
+    }
+
+    // Short ones too. The empty command is the window.
+    static QStringList flagsOf(const QStringList& someCommands)
+    {
+        QStringList entries;
+        for (const QString& command : someCommands)
+            entries += sortedMatches(helpOf(command), R"(^  (-\S+))");
+        return flagsNamedIn(entries.join(u' '));
+    }
+    static QStringList everyFlag() { return flagsOf(commands() << QString()); }
+
+    static QString strangers(QStringList named, const QStringList& known)
+    {
+        named.removeIf([&](const QString& word) { return known.contains(word); });
+        return named.join(u' ');
+    }
 
     // What bash offers for the last of the words, in an empty folder.
     static QStringList completionsOf(const QStringList& words)
@@ -44,17 +68,44 @@ class TestShellSupport : public QObject {
     }
 
 private slots:
-    void manPageListsEveryCommandAndFlag()
+    void manPageHasAnEntryForEachCommandAndNoOther()
     {
-        const QString page = QString::fromUtf8(readFile(packaged("twinscope.1"))).replace("\\-", "-");
-        const QStringList described =
-            sortedMatches(page, R"(^\.TP\n\.BI ([a-z]+) )") + sortedMatches(page, R"(^\.TP\n.* (--[a-z-]+))");
-        QStringList offered = commands() + flagsIn(helpOf({}));
-        for (const QString& command : commands())
-            offered += flagsIn(helpOf(command));
-        QVERIFY(offered.contains("shapes") && offered.contains("--why"));
-        for (const QString& word : offered)
-            QVERIFY2(described.contains(word), qPrintable("packaging/twinscope.1 lacks " + word));
+        QVERIFY(commands().contains("shapes"));
+        QCOMPARE(sortedMatches(textOf("twinscope.1"), R"(^\.TP\n\.BI ([a-z]+) )"), commands());
+    }
+
+    void manPageHasAnEntryForEachFlag()
+    {
+        const QStringList offered = everyFlag();
+        QVERIFY(offered.contains("--why") && offered.contains("-o"));
+        QCOMPARE(strangers(offered, flagsNamedIn(sortedMatches(textOf("twinscope.1"), R"(^\.TP\n(.*))").join(u' '))),
+                 "");
+    }
+
+    void manPageNamesNoStaleFlag() { QCOMPARE(strangers(flagsNamedIn(textOf("twinscope.1")), everyFlag()), ""); }
+
+    // A subsection's title names its commands, and so does an example.
+    void manPageGivesFlagsToCommandsThatHaveThem()
+    {
+        const QString page = textOf("twinscope.1");
+        const QStringList known = commands();
+        const QStringList parts =
+            sortedMatches(page, R"((?s)^\.SS ([a-z].*?)^(?=\.S[SH] ))") + sortedMatches(page, "^twinscope ([a-z]+ .*)");
+        QVERIFY(!parts.isEmpty());
+        for (const QString& part : parts) {
+            QStringList named =
+                sortedMatches(part.section(u'\n', 0, 0).section(" -", 0, 0), R"((?:^| )([a-z]+)(?=[ ,]|$))");
+            named.removeAll("and");
+            QCOMPARE(strangers(named, known), "");
+            QCOMPARE(strangers(flagsNamedIn(part), flagsOf(named)), "");
+        }
+    }
+
+    // Their short flags belong to the tools that they call.
+    void completionScriptsNameNoStaleFlag()
+    {
+        const QString scripts = textOf("shell/twinscope.bash") + textOf("shell/twinscope.zsh");
+        QCOMPARE(strangers(sortedMatches(scripts, "(--[a-z][a-z-]*)"), everyFlag()), "");
     }
 
     void bashCompletesCommands()
@@ -66,8 +117,8 @@ private slots:
     void bashCompletesFlags()
     {
         for (const QString& command : commands())
-            QCOMPARE(completionsOf({command, "--"}), flagsIn(helpOf(command)));
-        QCOMPARE(completionsOf({"model.pb", "--"}), flagsIn(helpOf({})));
+            QCOMPARE(completionsOf({command, "-"}), flagsOf({command}));
+        QCOMPARE(completionsOf({"model.pb", "-"}), flagsOf({QString()}));
     }
 };
 
