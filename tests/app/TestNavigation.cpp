@@ -1,4 +1,5 @@
 #include "app/panels/RowList.h"
+#include "engine/diagram/Titles.h"
 #include "tests/app/Driver.h"
 #include "tests/support/Suite.h"
 
@@ -18,6 +19,13 @@ class TestNavigation : public QObject {
     static void turnWheel(Driver& driver, Qt::KeyboardModifiers modifiers)
     {
         QWheelEvent event({100, 100}, {}, {}, {0, -120}, Qt::NoButton, modifiers, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&driver.canvas(), &event);
+    }
+
+    static void pinch(Driver& driver, QPointF position, double growth)
+    {
+        QNativeGestureEvent event(Qt::ZoomNativeGesture, QPointingDevice::primaryPointingDevice(), 2, position,
+                                  position, driver.canvas().mapToGlobal(position), growth, {});
         QApplication::sendEvent(&driver.canvas(), &event);
     }
 
@@ -68,6 +76,24 @@ private slots:
         QCOMPARE(driver.canvas(Side::Right).view().center(), driver.canvas().view().center());
         driver.press(Qt::Key_0, Qt::ControlModifier);
         QVERIFY(driver.canvas().view().contains(driver.canvas().scene()->bounds()));
+    }
+
+    void pinchingZoomsAboutTheFingersWithinLimits()
+    {
+        Driver driver(momentsPair());
+        const Camera& camera = driver.canvas().camera();
+        const QPointF fingers(100, 150);
+        const QPointF fixed = driver.canvas().toScene(fingers);
+        const double start = camera.zoom();
+        pinch(driver, fingers, 0.5);
+        QCOMPARE(camera.zoom(), 1.5 * start);
+        QVERIFY((driver.canvas().toScene(fingers) - fixed).manhattanLength() < 0.01);
+        pinch(driver, fingers, -0.5);
+        QCOMPARE(camera.zoom(), 0.75 * start);
+        pinch(driver, fingers, 100);
+        QCOMPARE(camera.zoom(), Camera::maxZoom);
+        pinch(driver, fingers, -1);
+        QVERIFY(camera.zoom() > 0 && camera.zoom() <= camera.zoomToFit(driver.canvas().scene()->bounds()));
     }
 
     void aLongGraphOpensReadableWithAMinimap()
@@ -167,6 +193,35 @@ private slots:
         QVERIFY(driver.box("moments/Cast", Side::Right) >= 0 && driver.box("moments/Square") < 0);
         driver.choose("Ops with Unknown Dimensions");
         QVERIFY(driver.box("moments/Square") >= 0 && driver.box("moments/mean") < 0);
+    }
+
+    void theProblemsFilterKeepsDuplicatesAndOtherProblems()
+    {
+        Driver driver({writeFile(scratchPath("odd.pbtxt"), R"(
+            node { name: "x" op: "Placeholder" } node { name: "s/fine" op: "Relu" input: "x" }
+            node { name: "s/twice" op: "Neg" input: "x" } node { name: "s/twice" op: "Exp" input: "x" }
+            node { name: "loop" op: "Neg" input: "loop" })")});
+        const auto shownOps = [&] {
+            QStringList names;
+            const Scene& scene = *driver.canvas().scene();
+            for (int box = 1; box < std::ssize(scene.boxes); ++box) {
+                if (!scene.nodeOf(box).isGroup())
+                    names << toQString(fullName(*scene.outline, scene.boxes[box].node, Side::Left));
+            }
+            names.sort();
+            return names.join(u' ');
+        };
+        driver.choose("Fold Everything");
+        driver.choose("Duplicates and Other Problems");
+        QCOMPARE(shownOps(), "loop s/twice s/twice");
+        QCOMPARE(driver.noticeText("Filter"), "Showing only ops with a duplicate name or another problem.");
+        driver.choose("Duplicates and Other Problems");
+        QCOMPARE(shownOps(), "loop s/fine s/twice s/twice x");
+
+        driver.drop({writeChain(3)});
+        driver.choose("Duplicates and Other Problems");
+        QCOMPARE(shownOps(), "");
+        QVERIFY(driver.noticeText("Filter").endsWith("There are none."));
     }
 
     void differencesCanBeSteppedThrough()

@@ -2,12 +2,24 @@
 #include "tests/support/Suite.h"
 
 #include <QApplication>
+#include <QProxyStyle>
+#include <QScopeGuard>
+#include <QWindow>
 
 using namespace twinscope;
 using namespace twinscope::testing;
 
 class TestPreferences : public QObject {
     Q_OBJECT
+
+    // Stands in for the desktop: a style has the last word on the palette that an application starts from.
+    class DesktopStyle : public QProxyStyle {
+    public:
+        using QProxyStyle::polish;
+        void polish(QPalette& palette) override { palette = QPalette(colour); }
+
+        QColor colour = Qt::white;
+    };
 
     static QString settingsPath() { return scratchPath("settings/twinscope/twinscope.ini"); }
     static bool isDark() { return QApplication::palette().window().color().lightness() < 128; }
@@ -26,6 +38,33 @@ private slots:
         driver.clickButton("train.pbtxt and infer.pbtxt");
         QVERIFY(!driver.canvas().scene()->view.showsControlEdges);
         QVERIFY(readFile(settingsPath()).contains("formatVersion=1"));
+    }
+
+    void onlyTheSystemThemeFollowsTheDesktop()
+    {
+        auto* desktop = new DesktopStyle;
+        QApplication::setStyle(desktop);
+        const auto restoreStyle = qScopeGuard([] { QApplication::setStyle("Fusion"); });
+        Driver driver({writeChain(2)});
+        const auto turnDesktop = [&](const QColor& colour) {
+            desktop->colour = colour;
+            QEvent change(QEvent::ThemeChange);
+            QApplication::sendEvent(driver.window().windowHandle(), &change);
+        };
+        const auto shows = [&](const Theme& theme) {
+            return isDark() == theme.isDark && driver.canvas().grab().toImage().pixelColor(1, 1) == theme.canvas;
+        };
+        QVERIFY(shows(Theme::light()));
+        turnDesktop(Qt::black);
+        QVERIFY(shows(Theme::dark()));
+        turnDesktop(Qt::white);
+        QVERIFY(shows(Theme::light()));
+
+        driver.choose("Light");
+        turnDesktop(Qt::black);
+        QVERIFY(shows(Theme::light()));
+        driver.choose("System");
+        QVERIFY(shows(Theme::dark()));
     }
 
     void storedSettingsAreRead_data()
