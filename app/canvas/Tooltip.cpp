@@ -1,6 +1,7 @@
 #include "app/canvas/Tooltip.h"
 
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 #include "engine/graph/OpIds.h"
 
 namespace twinscope {

@@ -84,7 +84,7 @@ void Console::findings(const Findings& findings, bool everyItem)
         for (const Phrase& item : std::span(finding.items).first(shown))
             line("    " + item);
         if (const std::size_t rest = finding.items.size() - shown + finding.itemsLeftOut; rest > 0)
-            line(say("    and %1 more", groupedNumber(static_cast<std::int64_t>(rest))));
+            line(say("    and %1 more", groupedNumber(rest)));
         if (!finding.advice.isEmpty())
             line("  " + finding.advice);
         line();

@@ -64,8 +64,7 @@ public:
             console.json(m_writer.addedTo(comparisonJson(*comparison, findings)));
         } else {
             console.findings(m_all ? findings : withFewItems(findings), m_all);
-            console.line(findings.empty() ? say("No differences in %1.",
-                                                counted(static_cast<std::int64_t>(comparison->counts().matched), "op"))
+            console.line(findings.empty() ? say("No differences in %1.", counted(comparison->counts().matched, "op"))
                                           : comparison->summary());
             if (m_writer.isWanted())
                 m_writer.print(console);

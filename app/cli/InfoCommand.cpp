@@ -109,17 +109,14 @@ public:
 private:
     using Row = std::pair<Phrase, Phrase>;
 
-    static QString number(std::size_t count) { return groupedNumber(static_cast<std::int64_t>(count)); }
-
     void printGraph(const ModelFile& file, std::vector<Row> facts)
     {
         const Graph& graph = *file.graph;
         const ShapesPtr shapes = inferShapes(file.graph);
         const GraphSummary summary = summarize(*shapes);
-        const Phrase inBodies = say(
-            ", and %1 in %2", number(summary.bodyOpCount),
-            counted(static_cast<std::int64_t>(summary.bodyCount), "function or subgraph", "functions and subgraphs"));
-        facts.emplace_back("ops", number(graph.fileOpCount()) + (summary.bodyCount > 0 ? inBodies : Phrase()));
+        const Phrase inBodies = say(", and %1 in %2", groupedNumber(summary.bodyOpCount),
+                                    counted(summary.bodyCount, "function or subgraph", "functions and subgraphs"));
+        facts.emplace_back("ops", groupedNumber(graph.fileOpCount()) + (summary.bodyCount > 0 ? inBodies : Phrase()));
         facts.emplace_back("parameters", summary.parameters.text());
         printRows(file.name, facts);
 
@@ -136,13 +133,13 @@ private:
                        Phrase(graph.tensorName(entry.tensor), SpanStyle::Name));
         });
         printList("Ops by type", summary.types.size(), m_showsAll,
-                  [&](std::size_t at) { return Row(summary.types[at].name, number(summary.types[at].count)); });
+                  [&](std::size_t at) { return Row(summary.types[at].name, groupedNumber(summary.types[at].count)); });
     }
 
     void printCheckpoint(const ModelFile& file, std::vector<Row> facts)
     {
         const std::vector<CheckpointEntry>& entries = file.checkpoint->entries;
-        facts.emplace_back("keys", number(entries.size()));
+        facts.emplace_back("keys", groupedNumber(entries.size()));
         facts.emplace_back("values", countParameters(*file.checkpoint).text());
         printRows(file.name, facts);
         printList("Keys", entries.size(), true, [&](std::size_t at) {
@@ -156,8 +153,8 @@ private:
     static Row choiceRow(const ModelFile& file, std::size_t index)
     {
         const GraphChoice& choice = file.choices[index];
-        return {say("%1 %2", index, choice.description), counted(static_cast<std::int64_t>(choice.opCount), "op") +
-                                                             (index == file.chosen ? ", shown here" : "")};
+        return {say("%1 %2", index, choice.description),
+                counted(choice.opCount, "op") + (index == file.chosen ? ", shown here" : "")};
     }
 
     static Row tensorRow(const Shapes& shapes, TensorId tensor)
@@ -175,7 +172,7 @@ private:
         m_console.line();
         printRows(title, rows);
         if (rows.size() < count)
-            m_console.line(say("  and %1 more; --all lists them", number(count - rows.size())));
+            m_console.line(say("  and %1 more; --all lists them", groupedNumber(count - rows.size())));
     }
 
     void printRows(const Phrase& title, const std::vector<Row>& rows)

@@ -2,7 +2,7 @@
 #include "app/cli/ModelLoading.h"
 #include "app/cli/RepairWriting.h"
 #include "engine/align/Alignment.h"
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
 #include "engine/restore/RestoreReport.h"
 #include "engine/shapes/Shapes.h"
 
@@ -112,9 +112,9 @@ private:
             return;
         }
         console.findings(report.findings, m_all);
-        const auto restoring = std::ranges::count(report.keys, KeyStatus::Restores, &KeyCheck::status);
-        console.line(say("The graph asks for %1, of which %2.", howMany(report.keys.size(), "key"),
-                         howMany(restoring, "restores", "restore")));
+        const std::size_t restoring = report.keys.size() - report.failingCount();
+        console.line(say("The graph asks for %1, of which %2.", counted(report.keys.size(), "key"),
+                         counted(restoring, "restores", "restore")));
         m_writer.print(console);
         m_writer.offer(console, report.findings, checkpoint);
     }

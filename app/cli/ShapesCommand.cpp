@@ -160,8 +160,7 @@ void printOrigins(Console& console, const Shapes& shapes, bool showsAll)
     console.heading("Where the dimensions that are not numbers come from");
     const std::size_t shown = showsAll ? origins.size() : std::min(origins.size(), originsShown);
     for (const Origin& origin : std::span(origins).first(shown)) {
-        console.line(say("  %1 It reaches %2.", birthOf(shapes, origin.symbol),
-                         counted(static_cast<std::int64_t>(origin.tensorCount), "tensor")));
+        console.line(say("  %1 It reaches %2.", birthOf(shapes, origin.symbol), counted(origin.tensorCount, "tensor")));
     }
     if (shown < origins.size())
         console.line(say("  and %1 more; --origins lists them", groupedNumber(std::ssize(origins) - originsShown)));

@@ -3,6 +3,7 @@
 #include "app/dialogs/Forms.h"
 #include "app/export/PictureFile.h"
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 #include <QButtonGroup>
 #include <QCheckBox>

@@ -2,6 +2,7 @@
 
 #include "app/canvas/Tooltip.h"
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 namespace twinscope {
 

@@ -70,7 +70,7 @@ public:
         default:
             if (!check)
                 return row.entry ? tr("unused") : QString();
-            return statusText(check->status) +
+            return statusPhrase(check->status).text() +
                    (check->proposed ? tr("; its value is in %1").arg(displayText(check->proposed->key)) : QString());
         }
     }

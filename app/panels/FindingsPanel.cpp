@@ -7,7 +7,7 @@ namespace {
 
 QString withCount(const QString& title, std::size_t count)
 {
-    return count == 0 ? title : title + "  " + groupedNumber(static_cast<std::int64_t>(count));
+    return count == 0 ? title : title + "  " + groupedNumber(count);
 }
 
 } // namespace
@@ -74,7 +74,7 @@ void FindingsPanel::showOrigins(std::vector<SidedOrigin> origins)
         const Phrase birth = birthOf(m_document->shapes(side), origin.symbol);
         return Row{.sign = Mark::Dimension,
                    .text = m_document->isPair() ? say("%1: %2", m_document->titles[side], birth) : birth,
-                   .remark = counted(static_cast<std::int64_t>(origin.tensorCount), "tensor")};
+                   .remark = counted(origin.tensorCount, "tensor")};
     };
     m_originList->setRows(m_origins.size(), word, tr("Every dimension is a number."));
     setTabText(indexOf(m_originList), withCount(tr("Unknown dimensions"), m_origins.size()));

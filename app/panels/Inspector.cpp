@@ -24,7 +24,7 @@ void reportFinding(Report& report, const Finding& finding, const Phrase& heading
     for (const Phrase& item : std::span(finding.items).first(shown))
         report.paragraph(report.muted("• ") + report.text(item));
     if (const std::size_t rest = finding.items.size() - shown + finding.itemsLeftOut; rest > 0)
-        report.paragraph(report.muted(say("and %1 more", groupedNumber(static_cast<std::int64_t>(rest)))));
+        report.paragraph(report.muted(say("and %1 more", groupedNumber(rest))));
     if (finding.remedy == Remedy::None) // Otherwise the button stands for the advice, which names a command.
         report.paragraph(report.muted(finding.advice));
 }
@@ -40,7 +40,7 @@ void reportDimension(Report& report, const Guide::Dimension& dimension)
     if (steps.size() < dimension.story.steps.size())
         report.paragraph(report.muted(say("and %1 more steps", dimension.story.steps.size() - steps.size())));
     report.paragraph(report.muted(say("The picture lights this path and %1 with the same origin. Esc turns it off.",
-                                      counted(static_cast<std::int64_t>(dimension.tensorCount), "tensor"))));
+                                      counted(dimension.tensorCount, "tensor"))));
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "app/panels/NoticeBar.h"
 
-#include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 #include <QBoxLayout>
 #include <QLabel>

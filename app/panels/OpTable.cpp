@@ -2,6 +2,7 @@
 
 #include "engine/diagram/BoxText.h"
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 #include "engine/graph/AttributeText.h"
 #include "engine/graph/OpIds.h"
 
@@ -211,8 +212,7 @@ private:
         const KeyCheck* check = m_document.keyCheck(op);
         if (!check)
             return {};
-        Html status = m_report.text(
-            {statusText(check->status), check->status == KeyStatus::Restores ? SpanStyle::Plain : SpanStyle::Unknown});
+        Html status = m_report.text(statusPhrase(check->status));
         if (check->request.key != m_document.op(op).name)
             status = status.above(m_report.muted(say("as %1", check->request.key)));
         return check->proposed ? status.above(m_report.muted(say("its value is in %1", check->proposed->key))) : status;

@@ -35,8 +35,7 @@ void addTypes(Report& report, std::span<const TypeCount> types)
 {
     Report::Html list;
     for (const TypeCount& type : types.first(std::min(types.size(), maxOverviewItems)))
-        list = list.above(report.text(type.name) +
-                          report.muted(" " + groupedNumber(static_cast<std::int64_t>(type.count))));
+        list = list.above(report.text(type.name) + report.muted(" " + groupedNumber(type.count)));
     if (types.size() > maxOverviewItems)
         list = list.above(report.muted(say("and %1 more", types.size() - maxOverviewItems)));
     report.row("types", {list});
@@ -57,7 +56,7 @@ void reportDocument(Report& report, const Document& document)
         const GraphSummary& summary = document.models[side]->summary;
         side == Side::Left ? report.title(document.titles[side]) : report.heading(document.titles[side]);
         addFile(report, document.models[side]->file);
-        addFact(report, "nodes", groupedNumber(static_cast<std::int64_t>(document.graph(side).fileOpCount())));
+        addFact(report, "nodes", groupedNumber(document.graph(side).fileOpCount()));
         addFact(report, "parameters", summary.parameters.text());
         addTensors(report, "inputs", document, side, summary.inputs);
         // Where the file declares none they are the results that nothing reads, and the model's own tend to come last.

@@ -1,6 +1,6 @@
 #include "app/panels/Report.h"
 
-#include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 namespace twinscope {
 namespace {

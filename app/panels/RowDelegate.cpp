@@ -2,7 +2,7 @@
 
 #include "app/canvas/Tooltip.h"
 #include "app/canvas/Typeface.h"
-#include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 #include <QPainter>
 

@@ -338,9 +338,9 @@ void Actions::addGoMenu()
                               tr("Next finding ›"));
     menu->addSeparator();
     m_context << add(menu, tr("Trace What Feeds &It"), keys("Ctrl+Up"), hasSelection(),
-                     [=] { explorer->trace(explorer->selection(), Direction::Upstream); })
+                     [=] { explorer->trace(explorer->selection(), Direction::Up); })
               << add(menu, tr("Trace What It Fee&ds"), keys("Ctrl+Down"), hasSelection(),
-                     [=] { explorer->trace(explorer->selection(), Direction::Downstream); })
+                     [=] { explorer->trace(explorer->selection(), Direction::Down); })
               << add(
                      menu, tr("&Trace Paths from the Previous Selection"), keys("Ctrl+T"),
                      [=] { return !explorer->selection().isEmpty() && explorer->canTravel(-1); },

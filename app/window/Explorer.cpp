@@ -237,9 +237,8 @@ void Explorer::trace(const Selection& from, Direction direction)
     const Phrase name = fullName(outline(from.side), from.node, from.side);
     const BySide<NodeId> starts{nodeOn(Side::Left, from), nodeOn(Side::Right, from)};
     narrow(
-        {.text =
-             say(direction == Direction::Upstream ? "Showing only what feeds %1." : "Showing only what %1 feeds.", name)
-                 .text()},
+        {.text = say(direction == Direction::Up ? "Showing only what feeds %1." : "Showing only what %1 feeds.", name)
+                     .text()},
         [=](const Outline& of, Side side) {
             return starts[side] == NodeId::None ? NodeSet() : traceFrom(of, starts[side], direction);
         });

@@ -29,9 +29,7 @@ bool hasGraphTagged(const ModelFile& file, const QString& tag)
 Side failingSide(const Document& document, Side wanted)
 {
     const auto fails = [&](Side side) {
-        return document.restores[side] && std::ranges::any_of(document.restores[side]->keys, [](const KeyCheck& check) {
-                   return check.status != KeyStatus::Restores;
-               });
+        return document.restores[side] && document.restores[side]->failingCount() > 0;
     };
     return !fails(wanted) && (fails(opposite(wanted)) || !document.restores[wanted]) ? opposite(wanted) : wanted;
 }
@@ -171,13 +169,11 @@ void FileCommands::repair(Remedy remedy, Side side)
            : remedy == Remedy::StableNames      ? Side::Right
                                                 : side;
     auto* dialog = opened(new RepairDialog(document, remedy, side, &m_parts.window));
-    connect(
-        dialog, &RepairDialog::written, this,
-        [this, remedy, side](const QString& output, const RepairOutcome& outcome) {
-            const QString summary =
-                tr("Wrote %1 with %2.").arg(output, counted(static_cast<std::int64_t>(outcome.renamed), "new name"));
-            offerRepaired(remedy, side, output, (QStringList(summary) + outcome.notes).join('\n'));
-        });
+    connect(dialog, &RepairDialog::written, this,
+            [this, remedy, side](const QString& output, const RepairOutcome& outcome) {
+                const QString summary = tr("Wrote %1 with %2.").arg(output, counted(outcome.renamed, "new name"));
+                offerRepaired(remedy, side, output, (QStringList(summary) + outcome.notes).join('\n'));
+            });
 }
 
 void FileCommands::offerRepaired(Remedy remedy, Side side, const QString& output, const QString& summary)

@@ -1,6 +1,7 @@
 #include "app/window/GraphArea.h"
 
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 
 #include <QBoxLayout>
 #include <QMenu>
@@ -304,7 +305,7 @@ void GraphArea::followStub(Side side, const Hit& hit, QPoint globalPosition)
             menu->addAction(tr("Show them all…"), this,
                             [this, side, node = scene.boxes[hit.box].node, isOutgoing = stub.isOutgoing] {
                                 m_explorer.trace(m_explorer.selectionOf(side, node),
-                                                 isOutgoing ? Direction::Downstream : Direction::Upstream);
+                                                 isOutgoing ? Direction::Down : Direction::Up);
                             });
             break;
         }

@@ -206,7 +206,7 @@ Evidence weigh(const Matching& matching, const Candidate& candidate)
                                          matching.stream(Side::Left, pair.left) == Stream::Weight &&
                                          left.below[0] != 0 && right.below[0] != 0 && left.below[0] != right.below[0],
                       .namesAgree = matching.namesAgree(pair),
-                      .isValue = holdsValue(matching.op(Side::Left, pair.left)),
+                      .isValue = matching.op(Side::Left, pair.left).holdsValue(),
                       .sameName = left.name != 0 && left.name == right.name};
     evidence.namesClash = !evidence.namesAgree && matching.trustsNames();
     // The link that led here may lie outside the sample.

@@ -3,8 +3,6 @@
 
 #include "engine/graph/Graph.h"
 
-#include <array>
-
 namespace twinscope {
 
 // What an op's result is made from. An op belongs to the last of these that reaches it.
@@ -14,9 +12,6 @@ enum class Stream : std::uint8_t {
     Data,   // The model's inputs: the forward pass.
     Upkeep, // Losses, gradients, updates, savers and summaries.
 };
-
-enum class Direction : std::uint8_t { Up, Down }; // Towards producers, or towards consumers.
-inline constexpr std::array<Direction, 2> bothDirections = {Direction::Up, Direction::Down};
 
 struct Link {
     static constexpr std::uint32_t anySlot = noId - 2;

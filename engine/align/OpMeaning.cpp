@@ -1,8 +1,7 @@
 #include "engine/align/OpMeaning.h"
 
 #include "engine/base/Hash.h"
-
-#include <QByteArray>
+#include "engine/base/Text.h"
 
 #include <algorithm>
 #include <array>
@@ -106,7 +105,7 @@ std::uint64_t kindOf(const OpType& type)
 {
     if (type.family == OpFamily::Constant || type.family == OpFamily::Variable)
         return hashText("value");
-    const std::string lowered = QByteArray(type.name.data(), std::ssize(type.name)).toLower().toStdString();
+    const std::string lowered = withAsciiLowered(type.name);
     std::string_view name = lowered;
     for (const std::string_view prefix : variantPrefixes)
         name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);

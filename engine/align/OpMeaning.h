@@ -23,9 +23,4 @@ std::uint64_t hashOf(const AttributeValue& value);
 // Whether a constant looks learned, as against a size, an axis or a factor.
 bool isWeight(const Constant& constant);
 
-inline bool holdsValue(const Op& op)
-{
-    return op.family == OpFamily::Constant || op.family == OpFamily::Variable;
-}
-
 } // namespace twinscope

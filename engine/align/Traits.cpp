@@ -2,6 +2,7 @@
 
 #include "engine/align/OpMeaning.h"
 #include "engine/base/Hash.h"
+#include "engine/names/NameConventions.h"
 #include "engine/shapes/Shapes.h"
 
 #include <algorithm>
@@ -12,16 +13,6 @@ namespace {
 std::uint32_t shortMix(std::uint64_t seed, std::uint64_t value)
 {
     return static_cast<std::uint32_t>(hashMix(seed, value));
-}
-
-std::uint32_t hashLetters(std::string_view name)
-{
-    std::uint64_t hash = 0;
-    for (const char c : name) {
-        if ((c < '0' || c > '9') && c != '_' && c != '.')
-            hash = hash * 0x100000001b3ULL + (static_cast<unsigned char>(c) | 0x20U);
-    }
-    return shortMix(hash, 0);
 }
 
 // Element types and shapes are left out: a copy in half precision, or for another batch size, is still the same op.
@@ -64,7 +55,7 @@ public:
         for (const OpType* type : m_graph.opTypes())
             m_kinds.push_back(shortMix(kindOf(*type), 0));
         for (const ScopeId scope : m_graph.scopes())
-            m_folders.push_back(hashLetters(m_graph.scope(scope).name));
+            m_folders.push_back(hashWithoutNumbers(m_graph.scope(scope).name));
     }
 
     // Needs those of the op's producers.
@@ -79,7 +70,7 @@ public:
         findNameTraits(op, traits);
         if (!op.outputs.empty())
             traits.result = resultOf(op.outputs[0]);
-        if (holdsValue(op)) {
+        if (op.holdsValue()) {
             findValueTraits(id, traits);
         } else if (op.family != OpFamily::Input) {
             findOperandTraits(id, traits);
@@ -139,10 +130,10 @@ public:
 private:
     void findNameTraits(const Op& op, Traits& traits) const
     {
-        const std::uint32_t body = hashLetters(m_graph.body(op.body).name);
+        const std::uint32_t body = hashWithoutNumbers(m_graph.body(op.body).name);
         traits.name = op.name.empty() ? 0 : hashMix(body, hashText(op.name));
-        traits.path = hashLetters(op.name) + body;
-        traits.label = hashLetters(op.label);
+        traits.path = hashWithoutNumbers(op.name) + body;
+        traits.label = hashWithoutNumbers(op.label);
         traits.folder = m_folders[op.scope];
     }
 

@@ -53,10 +53,12 @@ QString groupedNumber(std::int64_t number)
     return english.toString(static_cast<qlonglong>(number));
 }
 
-QString counted(std::int64_t count, const char* singular, const char* plural)
+std::string withAsciiLowered(std::string_view bytes)
 {
-    const QString noun = count == 1 ? QString(singular) : plural ? QString(plural) : QString(singular) + u's';
-    return groupedNumber(count) + u' ' + noun;
+    std::string lowered(bytes);
+    for (char& letter : lowered)
+        letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
+    return lowered;
 }
 
 } // namespace twinscope

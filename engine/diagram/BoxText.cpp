@@ -1,6 +1,7 @@
 #include "engine/diagram/BoxText.h"
 
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 #include "engine/graph/AttributeText.h"
 
 namespace twinscope {
@@ -39,11 +40,6 @@ std::string_view ownPartOf(const Op& value)
     return name;
 }
 
-Phrase restoreStatus(const KeyCheck& check)
-{
-    return {statusText(check.status), check.status == KeyStatus::Restores ? SpanStyle::Plain : SpanStyle::Unknown};
-}
-
 BoxLine valueLine(const Outline& outline, OpRef value)
 {
     const Document& document = outline.document();
@@ -56,7 +52,7 @@ BoxLine valueLine(const Outline& outline, OpRef value)
                  .op = value.op,
                  .mark = gravestMark(outline.marksOf(value), value.side)};
     if (const KeyCheck* check = document.keyCheck(value))
-        line.value = check->status == KeyStatus::Restores ? line.value + " ✓" : restoreStatus(*check);
+        line.value = check->status == KeyStatus::Restores ? line.value + " ✓" : statusPhrase(check->status);
     return line;
 }
 
@@ -87,7 +83,7 @@ Phrase opSubtitle(const Document& document, OpRef ref)
     Phrase subtitle =
         op.name.empty() ? "unnamed" : shortened(isMxNetNull ? nameOf(op.family) : op.type->shownName(), maxTitleLength);
     if (const KeyCheck* check = document.keyCheck(ref))
-        return subtitle + " · " + restoreStatus(*check);
+        return subtitle + " · " + statusPhrase(check->status);
     for (const std::string_view name : tellingAttributes) {
         if (const AttributeValue* value = findAttribute(op.attributes, name)) {
             const bool needsName = name == "axis" || name == "perm";

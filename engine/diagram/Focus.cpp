@@ -31,7 +31,7 @@ NodeSet reachableLeaves(const Outline& outline, NodeId start, Direction directio
 {
     const Groups<NodeId, NodeId> next(outline.nodes().size(), [&](const auto& add) {
         for (const OutlineLink& link : outline.links())
-            direction == Direction::Upstream ? add(link.to, link.from) : add(link.from, link.to);
+            direction == Direction::Up ? add(link.to, link.from) : add(link.from, link.to);
     });
     NodeSet reached(outline.nodes().size(), false);
     std::vector<NodeId> pending;
@@ -86,8 +86,8 @@ NodeSet traceBetween(const Outline& outline, NodeId one, NodeId other)
 {
     NodeSet between(outline.nodes().size(), false);
     for (const auto& [from, to] : {std::pair(one, other), std::pair(other, one)}) {
-        const NodeSet after = reachableLeaves(outline, from, Direction::Downstream, false);
-        const NodeSet before = reachableLeaves(outline, to, Direction::Upstream, false);
+        const NodeSet after = reachableLeaves(outline, from, Direction::Down, false);
+        const NodeSet before = reachableLeaves(outline, to, Direction::Up, false);
         for (const NodeId id : outline.nodes())
             between[id] = between[id] || (after[id] && before[id]);
     }

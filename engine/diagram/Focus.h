@@ -10,8 +10,6 @@ enum class OpFilter : std::uint8_t { None, Differences, UnknownDimensions, Probl
 // The leaves that pass, and for differences their direct neighbours too, which say where a difference is.
 NodeSet filterNodes(const Outline& outline, OpFilter filter);
 
-enum class Direction : std::uint8_t { Upstream, Downstream };
-
 // All that feeds a node or that it feeds. A trace from the model stays out of what is set aside.
 NodeSet traceFrom(const Outline& outline, NodeId start, Direction direction);
 

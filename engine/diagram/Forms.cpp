@@ -5,37 +5,19 @@
 namespace twinscope {
 namespace {
 
-std::span<const TensorId> argumentOf(const Graph& graph, const Op& parameter)
-{
-    const Body& body = graph.body(parameter.body);
-    if (parameter.outputs.empty())
-        return {};
-    // Readers number parameters in order, so the search is nearly always a binary one.
-    auto found = std::ranges::lower_bound(body.parameters, parameter.outputs[0]);
-    if (found == body.parameters.end() || *found != parameter.outputs[0])
-        found = std::ranges::find(body.parameters, parameter.outputs[0]);
-    return found == body.parameters.end() ? std::span<const TensorId>()
-                                          : body.arguments.subspan(found - body.parameters.begin(), 1);
-}
-
 bool isParameter(const Op& op)
 {
-    return op.family == OpFamily::Input && op.body != BodyId::Top && op.inputs.empty();
+    return op.family == OpFamily::Input && op.body != BodyId::Top && op.inputs.empty() && !op.outputs.empty();
 }
 
 // The op that this one would stand for if it were Through.
 OpId upstreamOf(const Graph& graph, OpId id)
 {
     const Op& op = graph.op(id);
-    const std::span<const TensorId> read = isParameter(op)                   ? argumentOf(graph, op)
+    const std::span<const TensorId> read = isParameter(op)                   ? graph.argumentOf(op.outputs[0])
                                            : op.family == OpFamily::Identity ? op.inputs
                                                                              : std::span<const TensorId>();
     return read.size() == 1 ? graph.producer(read.front()) : OpId::None;
-}
-
-bool holdsValue(const Op& op)
-{
-    return (op.family == OpFamily::Constant || op.family == OpFamily::Variable) && op.inputs.empty();
 }
 
 // A loop's parameter starts as its argument but does not stay so. A variable's handle does.
@@ -52,7 +34,7 @@ std::span<const TensorId> operandsOf(const Graph& graph, OpId id, std::vector<Te
 {
     const Op& op = graph.op(id);
     if (isParameter(op))
-        return argumentOf(graph, op);
+        return graph.argumentOf(op.outputs[0]);
     if (graph.bodiesOf(id).empty())
         return op.inputs;
     std::vector<TensorId> arguments;
@@ -67,7 +49,7 @@ std::span<const TensorId> operandsOf(const Graph& graph, OpId id, std::vector<Te
     return scratch;
 }
 
-IdVector<OpId, Form> findForms(const Graph& graph, const IdVector<OpId, Section>& sections)
+IdVector<OpId, Form> findForms(const Graph& graph, const Sections& sections)
 {
     IdVector<OpId, Form> forms(graph.ops().size(), Form::Box);
     IdVector<OpId, OpId> values(graph.ops().size(), OpId::None); // The constant or variable that an op yields.
@@ -80,7 +62,7 @@ IdVector<OpId, Form> findForms(const Graph& graph, const IdVector<OpId, Section>
         for (const OpId id : graph.body(body).order) {
             const OpId upstream = upstreamOf(graph, id);
             const OpId value = upstream == OpId::None ? OpId::None : values[upstream];
-            if (holdsValue(graph.op(id))) {
+            if (graph.op(id).holdsValue() && graph.op(id).inputs.empty()) {
                 values[id] = id;
             } else if (value != OpId::None && !needsBox[id] && !mayChange(graph, graph.op(id), graph.op(value))) {
                 values[id] = value;

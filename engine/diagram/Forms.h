@@ -1,7 +1,7 @@
 // Decides which ops get a box, and which are folded into the boxes that use them.
 #pragma once
 
-#include "engine/diagram/Sections.h"
+#include "engine/summary/Sections.h"
 
 namespace twinscope {
 
@@ -11,7 +11,7 @@ enum class Form : std::uint8_t {
     Through, // A read of one of those, or a parameter that is bound to one. It stands for what it reads.
 };
 
-IdVector<OpId, Form> findForms(const Graph& graph, const IdVector<OpId, Section>& sections);
+IdVector<OpId, Form> findForms(const Graph& graph, const Sections& sections);
 
 // For each op, the first one upstream that is not Through.
 IdVector<OpId, OpId> findOrigins(const Graph& graph, const IdVector<OpId, Form>& forms);

@@ -54,7 +54,7 @@ void Outline::classify(const AsideChoices& choices)
         }
     };
     for (const Side side : m_sides)
-        m_parts[side].sections = findSections(m_document->graph(side));
+        m_parts[side].sections = m_document->models[side]->summary.sections;
     agree(&SideParts::sections);
     for (const Side side : m_sides) {
         applyChoices(choices, side, m_document->graph(side), m_parts[side].sections);

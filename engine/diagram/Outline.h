@@ -1,6 +1,7 @@
 // The tree of boxes that a picture can show, with the links between its leaves. Twins of a pair share a node.
 #pragma once
 
+#include "engine/diagram/AsideChoices.h"
 #include "engine/diagram/Forms.h"
 #include "engine/session/Document.h"
 
@@ -80,7 +81,7 @@ public:
 
 private:
     struct SideParts {
-        IdVector<OpId, Section> sections;
+        Sections sections;
         IdVector<OpId, Form> forms;
         IdVector<OpId, OpId> origins;
         IdVector<OpId, bool> problems;

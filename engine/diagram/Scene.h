@@ -23,8 +23,7 @@ struct ViewState {
 struct Stem {
     BySide<TensorId> tensors{TensorId::None, TensorId::None}; // Both None for control edges or a bundle.
     bool isBundle = false;                                    // Too many tensors to label.
-    BySide<bool> hasEdges;
-    double offset = 0; // From the box's centre.
+    double offset = 0;                                        // From the box's centre.
 };
 
 // An edge that is named in its boxes instead of being drawn.

@@ -1,6 +1,6 @@
 #include "engine/diagram/Stacks.h"
 
-#include <cctype>
+#include "engine/names/NameConventions.h"
 
 namespace twinscope {
 namespace {
@@ -32,17 +32,6 @@ std::uint64_t hashOfOp(const Document& document, OpRef ref)
         hash = hashMix(hash, input == TensorId::None ? 0 : document.shapes(ref.side).hash(input));
     for (const TensorId output : op.outputs)
         hash = hashMix(hash, document.shapes(ref.side).hash(output));
-    return hash;
-}
-
-// The first of a TensorFlow series has no suffix, so the underscore goes with the digits.
-std::uint64_t hashWithoutNumbers(std::string_view name)
-{
-    std::uint64_t hash = 0;
-    for (const char letter : name) {
-        if (std::isdigit(static_cast<unsigned char>(letter)) == 0 && letter != '_')
-            hash = hashMix(hash, static_cast<unsigned char>(letter));
-    }
     return hash;
 }
 

@@ -17,7 +17,4 @@ std::string fullName(const Outline& outline, NodeId id, Side side);
 // "moments/Squeeze → Squeeze_1": the scopes that both names start with are said once. Equal names are said once too.
 Phrase renameText(std::string_view left, std::string_view right);
 
-// Cuts the middle out, because the end of a name is what differs. A part that is picked out stays whole if it can.
-Phrase shortened(const Phrase& phrase, qsizetype maxLength);
-
 } // namespace twinscope

@@ -236,11 +236,9 @@ private:
 
     void addEdges(const Bundle& bundle, const std::vector<Bundle::Strand>& stemStrands)
     {
-        std::vector<Stem>& stems = m_boxes[bundle.from].stems;
+        const std::vector<Stem>& stems = m_boxes[bundle.from].stems;
         const auto add = [&](std::size_t stem, BySide<TensorId> tensors, BySide<bool> isOn) {
             m_scene.edges.push_back({bundle.from, bundle.to, static_cast<int>(stem), tensors, isOn});
-            for (const Side side : bothSides)
-                stems[stem].hasEdges[side] = stems[stem].hasEdges[side] || isOn[side];
         };
         if (bundle.strands.empty()) {
             add(stems.size() - 1, {TensorId::None, TensorId::None}, bundle.isOn);

@@ -125,12 +125,11 @@ const ComparisonCounts& Comparison::counts() const
 
 QString Comparison::summary() const
 {
-    const auto number = [](std::size_t count) { return groupedNumber(static_cast<std::int64_t>(count)); };
-    QStringList parts = {number(counts().matched) + " matched", number(counts().renamed) + " renamed"};
+    QStringList parts = {groupedNumber(counts().matched) + " matched", groupedNumber(counts().renamed) + " renamed"};
     if (counts().changed > 0)
-        parts << number(counts().changed) + " changed";
+        parts << groupedNumber(counts().changed) + " changed";
     for (const Side each : bothSides)
-        parts << number(counts().only[each]) + " only in " + displayText(side(each).name);
+        parts << groupedNumber(counts().only[each]) + " only in " + displayText(side(each).name);
     return parts.join(" · ");
 }
 

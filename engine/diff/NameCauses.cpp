@@ -115,8 +115,8 @@ private:
     {
         const std::span<const Link> consumers = m_pair.flow(Side::Left).consumers(left);
         const Op& op = m_pair.op({Side::Left, left});
-        if (!holdsValue(op) || m_pair.stream({Side::Left, left}) != Stream::Weight || consumers.empty() ||
-            !isRenamed(consumers.front().op) || holdsValue(m_pair.op({Side::Left, consumers.front().op})) ||
+        if (!op.holdsValue() || m_pair.stream({Side::Left, left}) != Stream::Weight || consumers.empty() ||
+            !isRenamed(consumers.front().op) || m_pair.op({Side::Left, consumers.front().op}).holdsValue() ||
             edit.parts.left.back() != edit.parts.right.back())
             return OpId::None;
         const OpId layer = consumers.front().op;

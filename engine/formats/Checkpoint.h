@@ -33,4 +33,9 @@ struct Checkpoint {
 
 using CheckpointPtr = std::shared_ptr<const Checkpoint>;
 
+// Ends the key of every variable in an object-based checkpoint.
+inline constexpr std::string_view objectValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE";
+inline constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+inline constexpr std::string_view objectSlotMark = "/.OPTIMIZER_SLOT/"; // Between a variable and its slot.
+
 } // namespace twinscope

@@ -14,6 +14,7 @@ inline constexpr std::size_t fileEdges = 16'000'000;            // Their inputs 
 inline constexpr std::size_t listItems = 32'000'000;            // Their attributes and the items of those.
 inline constexpr std::size_t opOutputs = 1'000'000;
 inline constexpr std::size_t opAttributes = 1000;
+inline constexpr std::size_t importedDomains = 1000;
 inline constexpr std::size_t storedRank = 254;
 inline constexpr std::size_t graphsInFile = 100'000;
 

@@ -75,9 +75,8 @@ QString newestLogWithGraph(const QDir& folder, const std::stop_token& stop)
 
 QString fileInFolder(const QDir& folder, Wanted wanted, const std::stop_token& stop)
 {
-    QString found = wanted == Wanted::Checkpoint
-                        ? firstExisting({folder.filePath("variables/variables.index")})
-                        : firstExisting({folder.filePath("saved_model.pb"), folder.filePath("saved_model.pbtxt")});
+    QString found = wanted == Wanted::Checkpoint ? firstExisting({folder.filePath("variables/variables.index")})
+                                                 : savedModelFileIn(folder);
     if (found.isEmpty() && wanted == Wanted::Graph)
         found = newestLogWithGraph(folder, stop);
     if (found.isEmpty())
@@ -128,6 +127,11 @@ QString shortNameOf(const QString& path)
 {
     const QFileInfo file(QDir::cleanPath(QFileInfo(path).absoluteFilePath()));
     return file.isFile() && file.completeBaseName() == "saved_model" ? file.dir().dirName() : file.fileName();
+}
+
+QString savedModelFileIn(const QDir& folder)
+{
+    return firstExisting({folder.filePath("saved_model.pb"), folder.filePath("saved_model.pbtxt")});
 }
 
 } // namespace twinscope

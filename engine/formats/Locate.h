@@ -3,6 +3,8 @@
 
 #include "engine/base/Result.h"
 
+#include <QDir>
+
 #include <stop_token>
 
 namespace twinscope {
@@ -15,5 +17,8 @@ Result<QString> locateModelFile(const QString& path, Wanted wanted, const std::s
 
 // "model.onnx". A file whose name says nothing, such as saved_model.pb, goes by its folder.
 QString shortNameOf(const QString& path);
+
+// The SavedModel's own file in a folder. Empty if the folder is no SavedModel.
+QString savedModelFileIn(const QDir& folder);
 
 } // namespace twinscope

@@ -16,9 +16,9 @@ void throwCutShort(const QString& cause, const char* at)
 
 void throwPastLimit(std::size_t limit, const char* what)
 {
-    throw ReadError{QStringLiteral("it has more than %1 %2, which is Twinscope's limit")
-                        .arg(groupedNumber(static_cast<std::int64_t>(limit)), what),
-                    "If the file is not damaged, export a smaller part of the model."};
+    throw ReadError{
+        QStringLiteral("it has more than %1 %2, which is Twinscope's limit").arg(groupedNumber(limit), what),
+        "If the file is not damaged, export a smaller part of the model."};
 }
 
 void checkStop(const std::stop_token& stop)

@@ -129,6 +129,12 @@ void appendVarint(std::string& out, std::uint64_t value)
     out += static_cast<char>(value);
 }
 
+void appendLittleEndian(std::string& out, std::uint64_t bits, std::size_t width)
+{
+    for (std::size_t at = 0; at < width; ++at, bits >>= 8U)
+        out += static_cast<char>(bits);
+}
+
 void appendTag(std::string& out, std::uint32_t number, WireType type)
 {
     appendVarint(out, std::uint64_t{number} * 8 + static_cast<std::uint64_t>(type));

@@ -85,6 +85,16 @@ private:
 WireField findField(std::string_view message, std::uint32_t number);
 std::size_t countFields(std::string_view message, std::uint32_t number);
 
+// Calls `visit(bytes)` for each message or string of that number.
+template <typename Visit>
+void forEachMessage(std::string_view message, std::uint32_t number, const Visit& visit)
+{
+    for (const WireField& field : WireFields(message)) {
+        if (field.number == number && field.isBytes())
+            visit(field.bytes);
+    }
+}
+
 // Calls `visit(std::int64_t)` for each number in one field of a repeated integer, packed or not.
 template <typename Visit>
 void forEachVarint(const WireField& field, const Visit& visit)
@@ -106,8 +116,18 @@ void forEachFixed(const WireField& field, const Visit& visit)
 }
 
 void appendVarint(std::string& out, std::uint64_t value);
+void appendLittleEndian(std::string& out, std::uint64_t bits, std::size_t width); // Zeros past the eighth byte.
 void appendTag(std::string& out, std::uint32_t number, WireType type);
 void appendVarintField(std::string& out, std::uint32_t number, std::uint64_t value);
 void appendBytesField(std::string& out, std::uint32_t number, std::string_view bytes);
+
+// Each number is as wide as its type.
+template <typename... Numbers>
+std::string littleEndian(Numbers... numbers)
+{
+    std::string bytes;
+    (appendLittleEndian(bytes, numbers, sizeof(Numbers)), ...);
+    return bytes;
+}
 
 } // namespace twinscope

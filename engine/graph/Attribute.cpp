@@ -2,7 +2,7 @@
 
 namespace twinscope {
 
-std::optional<std::int64_t> Constant::elementCount() const
+std::optional<std::int64_t> elementCountOf(std::span<const std::int64_t> dims)
 {
     std::int64_t count = 1;
     for (const std::int64_t size : dims) {

@@ -21,6 +21,9 @@ struct StoredShape {
     std::span<const StoredDim> dims;
 };
 
+// Empty for a negative dimension or an overflow.
+std::optional<std::int64_t> elementCountOf(std::span<const std::int64_t> dims);
+
 // A tensor that is stored in the file. Large numeric payloads are stepped over and leave all three lists empty.
 // A list that is shorter than the tensor repeats its last element.
 struct Constant {
@@ -32,7 +35,7 @@ struct Constant {
     // Of the payload, or of samples from a large one. Different digests mean different values; 0 means not known.
     std::uint64_t digest = 0;
 
-    std::optional<std::int64_t> elementCount() const; // Empty for a negative dimension or an overflow.
+    std::optional<std::int64_t> elementCount() const { return elementCountOf(dims); }
     bool hasValues() const { return !ints.empty() || !floats.empty() || !strings.empty(); }
 };
 

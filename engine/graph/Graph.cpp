@@ -1,5 +1,7 @@
 #include "engine/graph/Graph.h"
 
+#include <algorithm>
+
 namespace twinscope {
 
 const AttributeValue* Op::attribute(std::string_view attributeName) const
@@ -11,6 +13,13 @@ const AttributeValue* Op::attribute(std::string_view attributeName) const
 const Constant* Op::constant() const
 {
     return family == OpFamily::Constant ? attributeAs<const Constant*>("value").value_or(nullptr) : nullptr;
+}
+
+std::span<const TensorId> Graph::argumentOf(TensorId parameter) const
+{
+    const Body& around = body(op(producer(parameter)).body);
+    const auto [first, last] = std::equal_range(around.parameters.begin(), around.parameters.end(), parameter);
+    return around.arguments.subspan(first - around.parameters.begin(), last - first);
 }
 
 std::string Graph::tensorName(TensorId id) const

@@ -6,6 +6,7 @@
 #include "engine/graph/Attribute.h"
 #include "engine/graph/OpFamily.h"
 
+#include <array>
 #include <string>
 
 namespace twinscope {
@@ -15,6 +16,9 @@ enum class OpId : std::uint32_t { None = noId };
 enum class TensorId : std::uint32_t { None = noId };
 enum class ScopeId : std::uint32_t { Root = 0, None = noId };
 enum class BodyId : std::uint32_t { Top = 0, None = noId };
+
+enum class Direction : std::uint8_t { Up, Down }; // Towards producers, or towards consumers.
+inline constexpr std::array<Direction, 2> bothDirections = {Direction::Up, Direction::Down};
 
 // One for each distinct type in a graph, so that work on a type is done once and kept under its index.
 struct OpType {
@@ -45,6 +49,8 @@ struct Op {
     OpFamily family = OpFamily::Other; // The type's, unless the reader knows better: MXNet's data against its weights.
 
     bool isSynthetic() const { return position < 0; }
+    bool holdsValue() const { return family == OpFamily::Constant || family == OpFamily::Variable; }
+    std::size_t predecessorCount() const { return inputs.size() + controlInputs.size(); }
     std::span<const TensorId> declaredInputs() const { return inputs.first(inputs.size() - captureCount); }
 
     // The file's value, else the type's default, else null.
@@ -108,7 +114,7 @@ struct Body {
     ScopeId scope = ScopeId::Root;
     IdRange<OpId> ops;
     std::span<const OpId> order;             // Producers first. A cycle is cut at its back edge.
-    std::span<const TensorId> parameters;    // Outputs of @Parameter ops: those declared, then captured values.
+    std::span<const TensorId> parameters;    // Outputs of @Parameter ops, ascending: declared, then captured ones.
     std::span<const TensorId> arguments;     // For each parameter, the caller's tensor or None.
     std::span<const TensorId> results;       // In this body, or None. At the top level, the declared outputs.
     std::span<const TensorId> resultOutputs; // For each result, the output of the call that it becomes, or None.
@@ -159,6 +165,13 @@ public:
 
     OpId producer(TensorId id) const { return id == TensorId::None ? OpId::None : m_tensors[id].producer; }
     std::size_t outputIndex(TensorId id) const { return op(producer(id)).outputs.offsetOf(id); }
+    // The producers of an op's inputs, then its control inputs. None for an input that was left out.
+    OpId predecessor(const Op& of, std::size_t at) const
+    {
+        return at < of.inputs.size() ? producer(of.inputs[at]) : of.controlInputs[at - of.inputs.size()];
+    }
+    // What a body's parameter is given, which may be None. Empty for any other tensor.
+    std::span<const TensorId> argumentOf(TensorId parameter) const;
     std::span<const Use> uses(TensorId id) const { return m_uses[id]; }
     std::span<const OpId> controlDependents(OpId id) const { return m_controlDependents[id]; }
     std::span<const BodyId> bodiesOf(OpId call) const { return m_bodiesOfCall[call]; }

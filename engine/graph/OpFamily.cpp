@@ -1,8 +1,7 @@
 #include "engine/graph/OpFamily.h"
 
 #include "engine/base/FlatMap.h"
-
-#include <QFile>
+#include "engine/graph/OpTableFile.h"
 
 #include <array>
 
@@ -21,15 +20,10 @@ class FamilyTable {
 public:
     FamilyTable()
     {
-        QFile file(":/ops/families.txt");
-        file.open(QIODevice::ReadOnly);
         Rows* rows = nullptr;
         OpFamily family = OpFamily::Other;
-        while (!file.atEnd()) {
-            const QByteArray line = file.readLine().simplified();
-            if (line.isEmpty() || line.startsWith('#'))
-                continue;
-            for (const QByteArray& item : line.split(' ')) {
+        for (const QByteArray& line : opTableLines("families.txt")) {
+            for (const QByteArray& item : line.simplified().split(' ')) {
                 const std::string word = item.toStdString();
                 if (word.starts_with('['))
                     rows = &m_rows.at(positionIn(frameworkNames, word.substr(1, word.size() - 2)));

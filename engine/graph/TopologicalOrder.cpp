@@ -30,14 +30,13 @@ TopologicalOrder topologicalOrder(const Graph& graph, IdRange<OpId> ops)
             const OpId id = stack.back().op;
             const Op& op = graph.op(id);
             const std::size_t edge = stack.back().nextEdge++;
-            if (edge == op.inputs.size() + op.controlInputs.size()) {
+            if (edge == op.predecessorCount()) {
                 states[ops.offsetOf(id)] = State::Placed;
                 order.ops.push_back(id);
                 stack.pop_back();
                 continue;
             }
-            const OpId before =
-                edge < op.inputs.size() ? graph.producer(op.inputs[edge]) : op.controlInputs[edge - op.inputs.size()];
+            const OpId before = graph.predecessor(op, edge);
             if (before == OpId::None || states[ops.offsetOf(before)] == State::Placed || closesLoop(graph.op(before)))
                 continue;
             if (states[ops.offsetOf(before)] == State::New)

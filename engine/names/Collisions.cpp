@@ -1,6 +1,7 @@
 #include "engine/names/Collisions.h"
 
 #include "engine/graph/AttributeText.h"
+#include "engine/graph/OpIds.h"
 #include "engine/names/NameConventions.h"
 
 namespace twinscope {
@@ -112,17 +113,14 @@ private:
 
     OpId opCalled(std::string_view name)
     {
-        if (m_byName.empty()) { // Most graphs have no average, and never pay for this.
-            m_byName.reserve(m_graph.top().ops.size());
-            for (const OpId id : m_graph.top().ops)
-                m_byName.tryEmplace(m_graph.op(id).name, id);
-        }
-        return m_byName.valueOr(name, OpId::None);
+        if (!m_ids) // Most graphs have no average, and never pay for this.
+            m_ids.emplace(m_graph);
+        return m_ids->named(name);
     }
 
     const Graph& m_graph;
     IdVector<OpId, bool> m_lostItsName;
-    FlatMap<std::string_view, OpId> m_byName;
+    std::optional<OpIds> m_ids;
 };
 
 bool isModelVariable(const Op& op)

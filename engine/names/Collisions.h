@@ -1,7 +1,7 @@
 // Names that TensorFlow made by counting: who took which, and what has come to depend on them.
 #pragma once
 
-#include "engine/names/Definitions.h"
+#include "engine/graph/Definitions.h"
 #include "engine/names/NameReport.h"
 
 namespace twinscope {

@@ -1,5 +1,5 @@
+#include "engine/findings/Listing.h"
 #include "engine/names/Collisions.h"
-#include "engine/names/Listing.h"
 #include "engine/names/NameConventions.h"
 #include "engine/names/NameFindings.h"
 
@@ -15,10 +15,10 @@ Finding builtTwiceFinding(const Graph& graph, const std::vector<std::vector<OpId
         .mark = Mark::Renamed,
         .headline = say("The model seems to have been built %1 in one graph", times),
         .steps = {say("Its %1 repeat with the same shapes, and no op computes with more than one copy.",
-                      howMany(copies[0].size(), "variable")),
+                      counted(copies[0].size(), "variable")),
                   "The first copy took the plain names, so a later one cannot restore a checkpoint of a single build:"},
         .advice = "Build the model once, or call tf.compat.v1.reset_default_graph() or Keras's clear_session() first.",
-        .impact = "breaks restore · " + howMany(copies[0].size() * (copies.size() - 1), "variable")};
+        .impact = "breaks restore · " + counted(copies[0].size() * (copies.size() - 1), "variable")};
     for (const std::vector<OpId>& copy : std::span(copies).subspan(1))
         concernOps(finding, copy);
     listItems(finding, finding.ops, [&](OpRef later) {
@@ -68,10 +68,10 @@ Finding fragileFinding(const Graph& graph, const FragilityWords& words, std::spa
     Finding finding{.kind = "fragile-name",
                     .severity = Severity::Warning,
                     .mark = Mark::Renamed,
-                    .headline = howMany(names.size(), words.singular, words.plural),
+                    .headline = counted(names.size(), words.singular, words.plural),
                     .steps = {words.step},
                     .advice = words.advice,
-                    .impact = howMany(names.size(), "fragile name")};
+                    .impact = counted(names.size(), "fragile name")};
     for (const FragileName& name : names) {
         finding.ops.push_back({Side::Left, name.holder});
         if (name.source != name.holder)
@@ -107,13 +107,13 @@ Finding familiesFinding(const Graph& graph, const NameReport& report)
     });
 
     Finding finding{.kind = "collision-family",
-                    .headline = howMany(families.size(), "name was asked for more than once",
+                    .headline = counted(families.size(), "name was asked for more than once",
                                         "names were asked for more than once"),
                     .steps = {"The first op to ask gets the name and later ones get a number. That is harmless until a "
                               "checkpoint or a caller relies on the number:"}};
     for (const NameGroup* family : families)
         concernOps(finding, family->ops);
-    finding.impact = howMany(finding.ops.size(), "op");
+    finding.impact = counted(finding.ops.size(), "op");
     listItems(finding, families, [&](const NameGroup* family) { return familyItem(graph, *family); });
     return finding;
 }

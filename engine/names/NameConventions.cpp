@@ -1,5 +1,8 @@
 #include "engine/names/NameConventions.h"
 
+#include "engine/base/Hash.h"
+#include "engine/base/Text.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -93,12 +96,19 @@ std::string withoutCounters(Framework framework, std::string_view name)
     return plain;
 }
 
+std::uint32_t hashWithoutNumbers(std::string_view name)
+{
+    std::uint64_t hash = 0;
+    for (const char c : name) {
+        if ((c < '0' || c > '9') && c != '_' && c != '.')
+            hash = hash * 0x100000001b3ULL + (static_cast<unsigned char>(c) | 0x20U);
+    }
+    return static_cast<std::uint32_t>(hashMix(hash, 0));
+}
+
 std::string collisionKey(Framework framework, std::string_view name)
 {
-    std::string key(name);
-    if (namingStyleOf(framework).ignoresCase)
-        std::ranges::transform(key, key.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; });
-    return key;
+    return namingStyleOf(framework).ignoresCase ? withAsciiLowered(name) : std::string(name);
 }
 
 std::vector<std::string_view> nameParts(Framework framework, std::string_view name)
@@ -122,7 +132,7 @@ std::string_view parentPath(std::string_view path)
 
 std::optional<DerivedName> splitDerivedName(std::string_view name)
 {
-    if (const std::size_t slot = name.find("/.OPTIMIZER_SLOT/"); slot != std::string_view::npos)
+    if (const std::size_t slot = name.find(objectSlotMark); slot != std::string_view::npos)
         return DerivedName{DerivedKind::OptimizerSlot, name.substr(0, slot), name.substr(slot)};
 
     const std::string_view owner = parentPath(name);

@@ -1,6 +1,7 @@
 // How each framework makes names: its counters, and the suffixes that it adds to a variable's or an op's name.
 #pragma once
 
+#include "engine/formats/Checkpoint.h"
 #include "engine/graph/OpFamily.h"
 
 #include <optional>
@@ -19,6 +20,9 @@ CountedName splitCounter(Framework framework, std::string_view name);
 
 // The name with the counter of every part dropped: dense_9/MatMul_1 gives dense/MatMul, and dense3_fwd dense_fwd.
 std::string withoutCounters(Framework framework, std::string_view name);
+
+// Equal for names that differ only in their digits, the marks that set those off, and letter case.
+std::uint32_t hashWithoutNumbers(std::string_view name);
 
 // Two names collide when this is equal for both. TensorFlow ignores letter case.
 std::string collisionKey(Framework framework, std::string_view name);
@@ -60,10 +64,6 @@ auto averagedOp(std::string_view owner, const LookUp& lookUp)
 
 // Whether a variable or key is a step counter or an optimizer's own state, which inference does not need.
 bool isTrainingState(std::string_view name);
-
-// Ends the key of every variable in an object-based checkpoint.
-inline constexpr std::string_view objectValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE";
-inline constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
 
 // A checkpoint's key without MXNet's arg: or aux: and without objectValueSuffix.
 std::string_view withoutKeyMarks(std::string_view key);

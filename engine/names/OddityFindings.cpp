@@ -1,5 +1,5 @@
 #include "engine/base/FlatMap.h"
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
 #include "engine/names/NameFindings.h"
 
 namespace twinscope {
@@ -57,8 +57,8 @@ Finding oddityFinding(const Graph& graph, const OddityWords& words)
         if (oddity.kind != Oddity::Kind::ForeignOp || seenTypes.tryEmplace(graph.op(oddity.op).type).second)
             listed.push_back(oddity);
     }
-    finding.headline = howMany(finding.ops.size(), words.singular, words.plural);
-    finding.impact = howMany(finding.ops.size(), "op");
+    finding.headline = counted(finding.ops.size(), words.singular, words.plural);
+    finding.impact = counted(finding.ops.size(), "op");
     listItems(finding, listed, [&](const Oddity& oddity) {
         return say(words.item, opLink(graph, oddity.op), Phrase(oddity.detail, SpanStyle::Name),
                    graph.op(oddity.op).type->shownName());

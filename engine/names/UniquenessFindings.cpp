@@ -1,5 +1,5 @@
 #include "engine/base/FlatMap.h"
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
 #include "engine/names/NameConventions.h"
 #include "engine/names/NameFindings.h"
 
@@ -92,9 +92,9 @@ Finding repeatFinding(const Graph& graph, RepeatCause cause, const std::vector<c
                     .remedy = Remedy::UniqueNames};
     for (const NameGroup* group : groups)
         concernOps(finding, group->ops);
-    const QString ops = howMany(finding.ops.size(), "op");
+    const QString ops = counted(finding.ops.size(), "op");
     finding.headline = groups.size() == 1 ? say("%1 is the name of %2", opLink(graph, groups[0]->ops[0]), ops)
-                                          : say("%1 are repeated, on %2", howMany(groups.size(), "name"), ops);
+                                          : say("%1 are repeated, on %2", counted(groups.size(), "name"), ops);
     finding.impact = QStringLiteral("%1 · %2").arg(words.repeatImpact, ops);
     listItems(finding, groups, [&](const NameGroup* group) {
         return say("%1: %2", Phrase(group->name, SpanStyle::Name),
@@ -111,7 +111,7 @@ Finding findingOnOps(const Graph& graph, Finding finding, std::span<const OpId> 
 {
     concernOps(finding, ops);
     listItems(finding, ops, [&](OpId id) { return linkByPosition(graph, id); });
-    finding.impact = howMany(ops.size(), "op");
+    finding.impact = counted(ops.size(), "op");
     finding.remedy = Remedy::UniqueNames;
     return finding;
 }
@@ -123,7 +123,7 @@ Finding unnamedFinding(const Graph& graph, std::span<const OpId> ops)
                         {.kind = "empty-name",
                          .severity = words.unnamedSeverity,
                          .mark = graph.framework() == Framework::Onnx ? Mark::Info : Mark::Problem,
-                         .headline = howMany(ops.size(), "op has no name", "ops have no name"),
+                         .headline = counted(ops.size(), "op has no name", "ops have no name"),
                          .steps = {words.unnamedBreaks}},
                         ops);
 }
@@ -135,7 +135,7 @@ Finding namedAfterTypeFinding(const Graph& graph, std::span<const OpId> ops)
         {.kind = "named-after-op",
          .severity = Severity::Warning,
          .mark = Mark::Problem,
-         .headline = howMany(ops.size(), "node is named after its op", "nodes are named after their op"),
+         .headline = counted(ops.size(), "node is named after its op", "nodes are named after their op"),
          .steps = {"They were probably recorded in imperative mode by a build of MXNet from late 2020, which kept the "
                    "op's name where later ones write node_N.",
                    "All nodes of one op then share a name, so a look-up by name fails or finds the wrong one:"}},

@@ -1,5 +1,5 @@
 // Plans the keys of a checkpoint that a graph can restore.
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
 #include "engine/names/NameConventions.h"
 #include "engine/repair/RenamePlan.h"
 #include "engine/restore/RestoreReport.h"
@@ -53,8 +53,7 @@ RenamePlan planMatchingCheckpoint(const RestoreReport& report)
     }
     if (!mismatched.empty()) {
         plan.notes << say("%1 another shape or type, which renaming cannot change: %2.",
-                          howMany(mismatched.size(), "key still has", "keys still have"),
-                          inlineList(mismatched, [](std::string_view key) { return Phrase(key); }))
+                          counted(mismatched.size(), "key still has", "keys still have"), inlineList(mismatched))
                           .text();
     }
     return plan;

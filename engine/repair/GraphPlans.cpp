@@ -1,7 +1,7 @@
 // Plans unique names for one graph, and stable names for one of a pair.
 #include "engine/align/Alignment.h"
+#include "engine/findings/Listing.h"
 #include "engine/graph/OpIds.h"
-#include "engine/names/Listing.h"
 #include "engine/names/NameReport.h"
 #include "engine/repair/NameSpaces.h"
 #include "engine/repair/RenamePlan.h"
@@ -181,7 +181,7 @@ RenamePlan finishedPlan(const Graph& graph, RenamePlan plan, const std::vector<O
 {
     std::ranges::stable_sort(plan.renames, {}, &Rename::op);
     if (!kept.empty()) {
-        plan.notes << say("%1, since %2: %3.", howMany(kept.size(), "op keeps its name", "ops keep their names"),
+        plan.notes << say("%1, since %2: %3.", counted(kept.size(), "op keeps its name", "ops keep their names"),
                           whyKept, inlineList(kept, [&](OpId id) { return opLink(graph, id); }))
                           .text();
     }

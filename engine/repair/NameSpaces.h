@@ -1,7 +1,7 @@
 // The sets of names in a graph's file that must not clash.
 #pragma once
 
-#include "engine/names/Definitions.h"
+#include "engine/graph/Definitions.h"
 
 namespace twinscope {
 

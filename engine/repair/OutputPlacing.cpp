@@ -1,6 +1,7 @@
 #include "engine/repair/OutputPlacing.h"
 
 #include "engine/formats/FileBytes.h"
+#include "engine/formats/Locate.h"
 
 #include <QDir>
 #include <QSaveFile>
@@ -92,7 +93,7 @@ Status checkKind(const QString& target, bool isFolderWanted)
         return writingError(target, "it is a folder", "Give the name of a file in it.");
     if (const QDir folder(target);
         info.isDir() && !folder.isEmpty(QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot) &&
-        !folder.exists("saved_model.pb") && !folder.exists("saved_model.pbtxt"))
+        savedModelFileIn(folder).isEmpty())
         return writingError(target, "it is a folder that holds something other than a SavedModel", "Give a new name.");
     if (info.exists() && !info.isDir() && !info.isFile())
         return writingError(target, "it is not an ordinary file");

@@ -1,6 +1,7 @@
 #include "engine/repair/Repair.h"
 
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
+#include "engine/formats/Locate.h"
 #include "engine/repair/OutputPlacing.h"
 #include "engine/repair/writers/Writers.h"
 
@@ -50,8 +51,8 @@ QStringList stillMissingNote(const RenamePlan& plan, const Checkpoint& checkpoin
                          [&](const std::string& key) { return !written.contains(key); });
     if (missing.empty())
         return {};
-    return {say("%1 still missing, since no value is ever invented: %2.", howMany(missing.size(), "key is", "keys are"),
-                inlineList(missing, [](std::string_view key) { return Phrase(key); }))
+    return {say("%1 still missing, since no value is ever invented: %2.", counted(missing.size(), "key is", "keys are"),
+                inlineList(missing))
                 .text()};
 }
 
@@ -59,8 +60,8 @@ QStringList stillMissingNote(const RenamePlan& plan, const Checkpoint& checkpoin
 QString savedModelFolder(const ModelFile& file)
 {
     QDir folder = QFileInfo(file.files.front()).absoluteDir();
-    const bool isVariables = file.checkpoint && folder.dirName() == "variables" && folder.cdUp() &&
-                             (folder.exists("saved_model.pb") || folder.exists("saved_model.pbtxt"));
+    const bool isVariables =
+        file.checkpoint && folder.dirName() == "variables" && folder.cdUp() && !savedModelFileIn(folder).isEmpty();
     return file.format == FileFormat::SavedModel || isVariables ? folder.path() : QString();
 }
 

@@ -18,12 +18,11 @@ OpId originOf(const Graph& graph, TensorId tensor)
 {
     for (int hop = 0; hop < mostHops && tensor != TensorId::None; ++hop) {
         const Op& op = graph.op(graph.producer(tensor));
-        const Body& body = graph.body(op.body);
-        const std::size_t parameter = body.ops.offsetOf(graph.producer(tensor));
+
         if (op.family == OpFamily::Identity && graph.outputIndex(tensor) < op.inputs.size())
             tensor = op.inputs[graph.outputIndex(tensor)];
-        else if (parameter < body.parameters.size() && body.parameters[parameter] == tensor)
-            tensor = body.arguments[parameter];
+        else if (const std::span<const TensorId> argument = graph.argumentOf(tensor); !argument.empty())
+            tensor = argument.front();
         else
             break;
     }

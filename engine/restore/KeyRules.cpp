@@ -1,6 +1,6 @@
 #include "engine/restore/KeyRules.h"
 
-#include "engine/names/Listing.h"
+#include "engine/findings/Listing.h"
 #include "engine/names/NameConventions.h"
 #include "engine/restore/KeyPath.h"
 
@@ -39,7 +39,7 @@ Phrase ruleText(Framework framework, const KeyRule& rule)
 {
     const Phrase asked = nameAgainst(rule.asked, rule.stored);
     const Phrase stored = nameAgainst(rule.stored, rule.asked);
-    const QString keys = howMany(rule.keys, "key");
+    const QString keys = counted(rule.keys, "key");
     if (!rule.coversOneName) {
         return say("The counter of %1 is %2 %3 than in the checkpoint, where %4 is %5 (%6).",
                    Phrase(withoutCounters(framework, rule.asked), SpanStyle::Name), std::abs(rule.shift),

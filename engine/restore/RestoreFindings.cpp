@@ -1,8 +1,8 @@
 #include "engine/restore/RestoreFindings.h"
 
+#include "engine/findings/Listing.h"
 #include "engine/graph/AttributeText.h"
 #include "engine/graph/OpIds.h"
-#include "engine/names/Listing.h"
 #include "engine/names/NameConventions.h"
 #include "engine/restore/KeyRules.h"
 
@@ -18,10 +18,7 @@ Phrase keyName(std::string_view key)
 
 QString tensorText(DataType type, const std::optional<std::vector<std::int64_t>>& dims)
 {
-    std::vector<StoredDim> sizes;
-    for (const std::int64_t size : dims.value_or(std::vector<std::int64_t>()))
-        sizes.push_back({size});
-    const QString shape = storedShapeText({dims.has_value(), sizes});
+    const QString shape = dims ? dimsText(*dims) : storedShapeText({});
     return type == DataType::Unknown ? shape : toQString(nameOf(type)) + u' ' + shape;
 }
 
@@ -90,8 +87,8 @@ private:
             Finding{.kind = kind,
                     .severity = Severity::Error,
                     .mark = Mark::Problem,
-                    .headline = howMany(checks.size(), singular, plural),
-                    .impact = QStringLiteral("%1 · %2").arg(impact, howMany(checks.size(), "key"))});
+                    .headline = counted(checks.size(), singular, plural),
+                    .impact = QStringLiteral("%1 · %2").arg(impact, counted(checks.size(), "key"))});
         for (const KeyCheck* check : checks)
             concernOps(finding, check->request.variables, m_inputs.side);
         return finding;
@@ -229,8 +226,8 @@ private:
             Finding{.kind = "other-training-graph",
                     .severity = Severity::Warning,
                     .headline = "The training graph may not be the one that saved this checkpoint",
-                    .steps = {say("It has %1 that the checkpoint lacks:", howMany(keys.size(), "key"))},
-                    .impact = howMany(keys.size(), "key")});
+                    .steps = {say("It has %1 that the checkpoint lacks:", counted(keys.size(), "key"))},
+                    .impact = counted(keys.size(), "key")});
         listItems(finding, keys, keyName);
     }
 
@@ -238,7 +235,7 @@ private:
     {
         if (entries.empty())
             return;
-        finding.impact = howMany(entries.size(), "key");
+        finding.impact = counted(entries.size(), "key");
         listItems(finding, entries, [](const CheckpointEntry* entry) {
             return say("%1 (%2)", keyName(entry->key), tensorText(entry->type, entry->dims));
         });
@@ -254,7 +251,7 @@ private:
         addUnused({.kind = "unused-key",
                    .severity = Severity::Warning,
                    .mark = Mark::OneSided,
-                   .headline = howMany(entries.size(), "trained value is not used", "trained values are not used"),
+                   .headline = counted(entries.size(), "trained value is not used", "trained values are not used"),
                    .steps = {asksForNothing ? "The graph has no variables, as when it is frozen, so it asks for no key:"
                                             : "They are no optimizer's state, yet the graph does not ask for them:"},
                    .advice = hasCounter && !asksForNothing && !m_inputs.trainedWith
@@ -267,7 +264,7 @@ private:
     void addHarmless(const std::vector<const CheckpointEntry*>& entries)
     {
         addUnused({.kind = "spare-key",
-                   .headline = howMany(entries.size(), "unused key is harmless", "unused keys are harmless"),
+                   .headline = counted(entries.size(), "unused key is harmless", "unused keys are harmless"),
                    .steps = {"They are optimizer slots, step counters or the other form of an averaged variable:"}},
                   entries);
     }
@@ -282,9 +279,9 @@ private:
             return;
         Finding& finding = m_findings.emplace_back(
             Finding{.kind = "unrestored-variable",
-                    .headline = howMany(variables.size(), "variable is not restored", "variables are not restored"),
+                    .headline = counted(variables.size(), "variable is not restored", "variables are not restored"),
                     .steps = {"No restore op covers them, so they have to be initialized:"},
-                    .impact = howMany(variables.size(), "variable")});
+                    .impact = counted(variables.size(), "variable")});
         concernOps(finding, variables, m_inputs.side);
         listItems(finding, variables, [&](OpId id) { return opLink(m_inputs.graph, id, m_inputs.side); });
     }

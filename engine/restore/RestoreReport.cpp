@@ -81,6 +81,11 @@ const KeyCheck* RestoreReport::checkOf(OpId variable) const
     return at ? &keys[*at] : nullptr;
 }
 
+std::size_t RestoreReport::failingCount() const
+{
+    return keys.size() - std::ranges::count(keys, KeyStatus::Restores, &KeyCheck::status);
+}
+
 Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_token& stop)
 {
     const Checkpoint& checkpoint = *inputs.checkpoint;
@@ -115,11 +120,11 @@ Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_
     return report;
 }
 
-QString statusText(KeyStatus status)
+Phrase statusPhrase(KeyStatus status)
 {
     constexpr std::array<const char*, 4> texts = {"in the checkpoint", "key not found", "other shape or type",
                                                   "another variable's value"};
-    return texts.at(static_cast<std::size_t>(status));
+    return {QString(texts.at(indexOf(status))), status == KeyStatus::Restores ? SpanStyle::Plain : SpanStyle::Unknown};
 }
 
 QString evidenceText(KeyEvidence evidence)

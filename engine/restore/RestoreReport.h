@@ -62,6 +62,7 @@ struct RestoreReport {
 
     // Null for an op that is no variable, or that nothing restores.
     const KeyCheck* checkOf(OpId variable) const;
+    std::size_t failingCount() const;
 };
 
 struct RestoreInputs {
@@ -78,7 +79,7 @@ struct RestoreInputs {
 Result<RestoreReport> checkRestore(const RestoreInputs& inputs, const std::stop_token& stop = {});
 
 // A few words for a variable's box: "in the checkpoint", "key not found".
-QString statusText(KeyStatus status);
+Phrase statusPhrase(KeyStatus status);
 // A few words for a table: "its twin in the training graph".
 QString evidenceText(KeyEvidence evidence);
 

@@ -87,12 +87,6 @@ BySide<QString> distinctTitles(const ModelFile& left, const ModelFile& right)
     return {left.name + " (left)", right.name + " (right)"};
 }
 
-std::size_t failingKeyCount(const std::optional<RestoreReport>& report)
-{
-    const auto fails = [](const KeyCheck& check) { return check.status != KeyStatus::Restores; };
-    return report ? std::ranges::count_if(report->keys, fails) : std::numeric_limits<std::size_t>::max();
-}
-
 // In a pair, a graph that the checkpoint restores in full is taken to be the one that wrote it.
 Status checkCheckpoint(Document& document, const std::stop_token& stop)
 {
@@ -115,7 +109,7 @@ Status checkCheckpoint(Document& document, const std::stop_token& stop)
     if (!check(Side::Right, false) && !status)
         return status;
     for (const Side trained : bothSides) {
-        if (failingKeyCount(document.restores[trained]) == 0 && document.restores[opposite(trained)])
+        if (document.restores.left && document.restores.right && document.restores[trained]->failingCount() == 0)
             return check(opposite(trained), true);
     }
     return Done();

@@ -10,24 +10,17 @@ namespace {
 
 using OpTest = std::function<bool(OpId)>;
 
-// Folds ASCII letters only, which needs no conversion of a million names.
 class CaselessFinder {
 public:
-    explicit CaselessFinder(const QString& word) { m_word = lowered(word.toStdString()); }
-
-    bool isIn(std::string_view text) { return lowered(text).find(m_word) != std::string::npos; }
-    bool equals(std::string_view text) { return text.size() == m_word.size() && isIn(text); }
-
-private:
-    const std::string& lowered(std::string_view text)
+    explicit CaselessFinder(const QString& word)
+        : m_word(withAsciiLowered(word.toStdString()))
     {
-        m_buffer.assign(text);
-        for (char& letter : m_buffer)
-            letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
-        return m_buffer;
     }
 
-    std::string m_buffer;
+    bool isIn(std::string_view text) const { return withAsciiLowered(text).find(m_word) != std::string::npos; }
+    bool equals(std::string_view text) const { return text.size() == m_word.size() && isIn(text); }
+
+private:
     std::string m_word;
 };
 
@@ -56,7 +49,7 @@ OpTest nameOrTypeTest(const Graph& graph, const std::function<bool(std::string_v
 
 OpTest attributeTest(const Graph& graph, const QString& word)
 {
-    return [&graph, name = CaselessFinder(word.section('=', 0, 0)), value = word.section('=', 1)](OpId id) mutable {
+    return [&graph, name = CaselessFinder(word.section('=', 0, 0)), value = word.section('=', 1)](OpId id) {
         const Op& op = graph.op(id);
         const auto passes = [&](const Attribute* attribute) {
             return name.isIn(attribute->name) &&
@@ -117,7 +110,7 @@ Result<std::vector<OpTest>> testsFor(const Document& document, Side side, const 
 Result<std::vector<OpRef>> searchOps(const Document& document, const QString& query, const std::stop_token& stop)
 {
     std::array<std::vector<OpRef>, 3> byCloseness;
-    CaselessFinder whole(query.trimmed());
+    const CaselessFinder whole(query.trimmed());
     IdVector<OpId, bool> foundOnLeft(document.isPair() ? document.graph(Side::Left).ops().size() : 0, false);
     for (const Side side : document.sides()) {
         const Result<std::vector<OpTest>> tests = testsFor(document, side, query.trimmed());

@@ -68,9 +68,8 @@ std::span<const TensorId> inputsBehind(const Graph& graph, TensorId tensor)
     const Body& body = graph.body(op.body);
     if (op.type->name != syntheticType::parameter || body.call == OpId::None)
         return op.inputs;
-    const auto position = std::ranges::lower_bound(body.parameters, tensor) - body.parameters.begin();
-    const bool hasArgument = position < std::ssize(body.arguments) && body.arguments[position] != TensorId::None;
-    return hasArgument ? body.arguments.subspan(position, 1) : graph.op(body.call).inputs;
+    const std::span<const TensorId> argument = graph.argumentOf(tensor);
+    return argument.empty() || argument.front() == TensorId::None ? graph.op(body.call).inputs : argument;
 }
 
 class StoryTeller {

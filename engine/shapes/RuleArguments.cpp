@@ -1,4 +1,5 @@
 // The half of RuleContext that reads an op's inputs and attributes.
+#include "engine/base/Text.h"
 #include "engine/shapes/Inference.h"
 
 namespace twinscope {
@@ -165,7 +166,7 @@ DataType RuleContext::typeNamed(std::string_view choices, std::size_t position) 
 {
     DataType found = DataType::Unknown;
     while (found == DataType::Unknown && !choices.empty()) {
-        const std::string_view choice = takeField(choices, '|');
+        const std::string_view choice = takeUntil(choices, '|');
         if (choice.starts_with('$')) {
             const auto index = static_cast<std::size_t>(choice.back() - '0');
             const Facts* facts = hasInput(index) ? factsOf(m_op.inputs[index]) : nullptr;
@@ -183,7 +184,7 @@ void RuleContext::applyTypes(std::string_view types)
     std::size_t position = 0; // Within a list of types.
     for (Output& output : m_outputs) {
         position = types.empty() ? position + 1 : 0;
-        choices = types.empty() ? choices : takeField(types, ' ');
+        choices = types.empty() ? choices : takeUntil(types, ' ');
         const DataType named = typeNamed(choices.empty() && output.takesInputType ? "$0" : choices, position);
         if (named != DataType::Unknown)
             output.facts.type = named;

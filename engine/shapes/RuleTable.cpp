@@ -1,5 +1,6 @@
 #include "engine/shapes/RuleTable.h"
 
+#include "engine/base/Text.h"
 #include "engine/shapes/RuleContext.h"
 
 namespace twinscope {
@@ -20,7 +21,7 @@ void RuleTable::add(std::span<const RuleRow> rows, std::string_view domain)
 {
     for (const RuleRow& row : rows) {
         for (std::string_view rest = row.ops; !rest.empty();) {
-            std::vector<const RuleRow*>& versions = m_rows[{domain, takeField(rest, ' ')}];
+            std::vector<const RuleRow*>& versions = m_rows[{domain, takeUntil(rest, ' ')}];
             assert(std::ranges::find(versions, row.since, &RuleRow::since) == versions.end());
             versions.insert(std::ranges::upper_bound(versions, row.since, std::greater(), &RuleRow::since), &row);
         }
@@ -55,13 +56,6 @@ const RuleTable& rulesOf(Framework framework)
         return filled;
     }();
     return tables[indexOf(framework)];
-}
-
-std::string_view takeField(std::string_view& rest, char separator)
-{
-    const std::string_view field = rest.substr(0, rest.find(separator));
-    rest.remove_prefix(std::min(field.size() + 1, rest.size()));
-    return field;
 }
 
 } // namespace twinscope

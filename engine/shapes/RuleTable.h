@@ -53,7 +53,4 @@ void addTensorFlowRules(RuleTable& table);
 void addOnnxRules(RuleTable& table);
 void addMxNetRules(RuleTable& table);
 
-// Takes the text up to the next separator off the front of `rest`.
-std::string_view takeField(std::string_view& rest, char separator);
-
 } // namespace twinscope

@@ -54,10 +54,9 @@ private:
         const OpId id = m_path.back().op;
         const Op& op = m_graph.op(id);
         const std::size_t edge = m_path.back().nextEdge++;
-        if (edge == op.inputs.size() + op.controlInputs.size())
+        if (edge == op.predecessorCount())
             return leave(id);
-        const OpId before =
-            edge < op.inputs.size() ? m_graph.producer(op.inputs[edge]) : op.controlInputs[edge - op.inputs.size()];
+        const OpId before = m_graph.predecessor(op, edge);
         if (before == OpId::None || markOf(before).isPlaced)
             return;
         if (markOf(before).number == 0)

@@ -249,13 +249,7 @@ SymbolId Inference::inheritedCause(RuleContext& op) const
     std::vector<TensorId> sources;
     for (const BodyId body : op.bodies())
         sources.insert(sources.end(), m_graph.body(body).results.begin(), m_graph.body(body).results.end());
-    const Body& around = m_graph.body(op.node().body);
-    if (op.node().type->name == syntheticType::parameter) {
-        const auto position =
-            std::ranges::lower_bound(around.parameters, op.node().outputs[0]) - around.parameters.begin();
-        if (position < std::ssize(around.arguments))
-            sources.push_back(around.arguments[static_cast<std::size_t>(position)]);
-    }
+    std::ranges::copy(m_graph.argumentOf(op.node().outputs[0]), std::back_inserter(sources));
     sources.insert(sources.end(), op.node().inputs.begin(), op.node().inputs.end());
     std::erase_if(sources, [&](TensorId id) { return !factsOf(id); });
 

@@ -1,19 +1,12 @@
 #include "engine/shapes/ShapeFindings.h"
 
+#include "engine/findings/Listing.h"
+
 namespace twinscope {
 namespace {
 
 constexpr std::size_t maxWordedProblems = 100;
 constexpr std::size_t maxListedItems = 20;
-
-template <typename Word>
-void addItem(Finding& finding, const Word& word)
-{
-    if (finding.items.size() < maxListedItems)
-        finding.items.push_back(word());
-    else
-        ++finding.itemsLeftOut;
-}
 
 Phrase headlineOf(const Graph& graph, OpId id, const Problem& problem)
 {
@@ -34,10 +27,10 @@ Finding problemFinding(const Shapes& shapes, OpId id, const Problem& problem)
                                        : "What depends on this is shown as ? from here on."},
                     .impact = isStored ? QStringLiteral("stale stored shape") : QStringLiteral("cannot run"),
                     .ops = {{Side::Left, id}}};
-    for (const TensorId input : graph.op(id).declaredInputs()) {
-        if (input != TensorId::None)
-            addItem(finding, [&] { return say("%1  %2", tensorLink(graph, input), shapes.phrase(input)); });
-    }
+    std::vector<TensorId> inputs;
+    std::ranges::remove_copy(graph.op(id).declaredInputs(), std::back_inserter(inputs), TensorId::None);
+    const auto word = [&](TensorId input) { return say("%1  %2", tensorLink(graph, input), shapes.phrase(input)); };
+    listItems(finding, inputs, maxListedItems, word);
     if (!finding.items.empty())
         finding.steps.emplace_back("The op reads:");
     return finding;
@@ -47,16 +40,16 @@ void addProblems(Findings& findings, const Shapes& shapes, const std::map<OpId, 
 {
     Finding rest{.kind = "more-shape-problems", .severity = Severity::Warning, .mark = Mark::Problem};
     for (const auto& entry : problems) {
-        if (findings.size() < maxWordedProblems) {
+        if (findings.size() < maxWordedProblems)
             findings.push_back(problemFinding(shapes, entry.first, entry.second));
-            continue;
-        }
-        rest.ops.push_back({Side::Left, entry.first});
-        addItem(rest, [&] { return headlineOf(shapes.graph(), entry.first, entry.second); });
+        else
+            rest.ops.push_back({Side::Left, entry.first});
     }
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
     if (rest.ops.empty())
         return;
+    const auto word = [&](OpRef op) { return headlineOf(shapes.graph(), op.op, problems.at(op.op)); };
+    listItems(rest, rest.ops, maxListedItems, word);
     rest.impact = counted(std::ssize(rest.ops), "op");
     rest.headline = say("Shapes do not fit at %1", counted(std::ssize(rest.ops), "more op"));
     findings.push_back(std::move(rest));
@@ -77,12 +70,11 @@ void addMissingRules(Findings& findings, const Shapes& shapes)
     }
     if (finding.ops.empty())
         return;
-    for (const auto& entry : opsByType) {
-        addItem(finding, [&] {
-            return say(entry.second.size() == 1 ? "%1: %2" : "%1: %2 and %3 more", entry.first,
-                       opLink(graph, entry.second.front()), entry.second.size() - 1);
-        });
-    }
+    const auto word = [&](const auto& entry) {
+        return say(entry.second.size() == 1 ? "%1: %2" : "%1: %2 and %3 more", entry.first,
+                   opLink(graph, entry.second.front()), entry.second.size() - 1);
+    };
+    listItems(finding, opsByType, maxListedItems, word);
     finding.impact = counted(std::ssize(finding.ops), "op");
     finding.headline =
         say("There is no shape rule for %1",

@@ -2,13 +2,11 @@
 
 #include "engine/base/FlatMap.h"
 #include "engine/base/Text.h"
-#include "engine/diagram/Sections.h"
+#include "engine/graph/Definitions.h"
 #include "engine/names/NameConventions.h"
 
 namespace twinscope {
 namespace {
-
-using Sections = IdVector<OpId, Section>;
 
 // A saver's file name is a placeholder too, but one with a default. A traced function is handed its variables.
 bool isFed(const Shapes& shapes, const Op& op, TensorId tensor)
@@ -64,40 +62,13 @@ std::vector<TensorId> graphOutputs(const Graph& graph, const Sections& sections)
     return outputs;
 }
 
-// Copies of one function or subgraph share the storage of their names. Null for a body that has none.
-const char* originOfBody(const Graph& graph, const Body& body)
+void countOps(const Graph& graph, const Definitions& definitions, GraphSummary& summary)
 {
-    for (const OpId id : body.ops) {
-        const Op& op = graph.op(id);
-        const std::string_view name =
-            op.name.empty() && !op.outputs.empty() ? graph.tensor(op.outputs[0]).name : op.name;
-        if (!op.isSynthetic() && !name.empty())
-            return name.data();
-    }
-    return nullptr;
-}
-
-// Each call has a copy of its body, but the file has it once.
-IdVector<BodyId, bool> firstCopies(const Graph& graph)
-{
-    IdVector<BodyId, bool> isFirst;
-    FlatMap<const char*, bool> seen;
-    for (const BodyId id : graph.bodies()) {
-        const char* origin = originOfBody(graph, graph.body(id));
-        isFirst.add(!origin || seen.tryEmplace(origin).second);
-    }
-    return isFirst;
-}
-
-void countOps(const Graph& graph, GraphSummary& summary)
-{
-    const IdVector<BodyId, bool> isCounted = firstCopies(graph);
     std::vector<std::size_t> counts(graph.opTypes().size());
-    for (const BodyId body : graph.bodies())
-        summary.bodyCount += body != BodyId::Top && isCounted[body] ? 1 : 0;
+    summary.bodyCount = definitions.all().size() - 1;
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
-        if (op.isSynthetic() || !isCounted[op.body])
+        if (op.isSynthetic() || definitions.firstCopyOf(id) != id)
             continue;
         ++counts[op.type->index];
         summary.bodyOpCount += op.body == BodyId::Top ? 0 : 1;
@@ -140,20 +111,20 @@ bool holdsParameters(const Shapes& shapes, const Op& op)
     return (op.family == OpFamily::Variable || isHandedIn) && !isOptimizerState(shapes.graph(), op);
 }
 
-ParameterCount countGraphParameters(const Shapes& shapes)
+ParameterCount countGraphParameters(const Shapes& shapes, const Definitions& definitions)
 {
     const Graph& graph = shapes.graph();
-    const IdVector<BodyId, bool> isCounted = firstCopies(graph);
+
     ParameterCount variables;
     ParameterCount weights;
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
-        if (isStoredWeight(op) && isCounted[op.body]) {
+        if (isStoredWeight(op) && definitions.firstCopyOf(id) == id) {
             weights.add(op.constant()->elementCount());
         } else if (holdsParameters(shapes, op)) {
             const Facts& variable = shapes.variableBehind(op.outputs[0]);
             const auto dims = variable.type == DataType::Resource ? std::nullopt : variable.shape.toIntegers();
-            variables.add(dims ? Constant{.dims = *dims}.elementCount() : std::nullopt);
+            variables.add(dims ? elementCountOf(*dims) : std::nullopt);
         }
     }
     return variables.tensors + variables.unsized > 0 ? variables : weights;
@@ -170,8 +141,8 @@ void ParameterCount::add(std::optional<std::int64_t> size)
 
 QString ParameterCount::text() const
 {
-    const QString known = groupedNumber(values) + " in " + counted(static_cast<std::int64_t>(tensors), "tensor");
-    const QString rest = counted(static_cast<std::int64_t>(unsized), "tensor") + " of unknown size";
+    const QString known = groupedNumber(values) + " in " + counted(tensors, "tensor");
+    const QString rest = counted(unsized, "tensor") + " of unknown size";
     if (unsized == 0)
         return tensors == 0 ? "none" : known;
     return tensors == 0 ? rest : known + ", and " + rest;
@@ -180,11 +151,13 @@ QString ParameterCount::text() const
 GraphSummary summarize(const Shapes& shapes)
 {
     const Graph& graph = shapes.graph();
-    const Sections sections = findSections(graph);
+    const Definitions definitions(graph);
+    Sections sections = findSections(graph);
     GraphSummary summary{.inputs = graphInputs(shapes, sections),
                          .outputs = graphOutputs(graph, sections),
-                         .parameters = countGraphParameters(shapes)};
-    countOps(graph, summary);
+                         .parameters = countGraphParameters(shapes, definitions)};
+    countOps(graph, definitions, summary);
+    summary.sections = std::move(sections);
     return summary;
 }
 
@@ -193,7 +166,7 @@ ParameterCount countParameters(const Checkpoint& checkpoint)
     ParameterCount count;
     for (const CheckpointEntry& entry : checkpoint.entries) {
         if (entry.type != DataType::String)
-            count.add(Constant{.dims = entry.dims}.elementCount());
+            count.add(elementCountOf(entry.dims));
     }
     return count;
 }

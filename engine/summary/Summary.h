@@ -3,6 +3,7 @@
 
 #include "engine/formats/Checkpoint.h"
 #include "engine/shapes/Shapes.h"
+#include "engine/summary/Sections.h"
 
 namespace twinscope {
 
@@ -21,6 +22,7 @@ struct TypeCount {
 };
 
 struct GraphSummary {
+    Sections sections;
     std::vector<TensorId> inputs;
     std::vector<TensorId> outputs; // Those that the file declares, else the results that nothing reads.
     // Of the file's nodes, most frequent first. A function or subgraph counts once, however often it is called.

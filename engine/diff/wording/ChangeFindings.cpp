@@ -49,9 +49,9 @@ Phrase wordManyTypes(const AlignedPair& pair, OpId first, std::size_t count)
 {
     for (const Side side : bothSides) {
         if (opOn(pair, first, side).constant() && opOn(pair, first, opposite(side)).family == OpFamily::Variable)
-            return say("%1 are frozen into constants in %2", countOf(count, "variable"), pair.fileName(side));
+            return say("%1 are frozen into constants in %2", counted(count, "variable"), pair.fileName(side));
     }
-    return say("%1 are %2", countOf(count, "op"), bothTypes(pair, first));
+    return say("%1 are %2", counted(count, "op"), bothTypes(pair, first));
 }
 
 Phrase bothValues(const AlignedPair& pair, OpId left, std::string_view name)
@@ -154,7 +154,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
      false},
     {"changed-wiring", [](const Analysis& analysis, OpId left) -> bool { return analysis.changes.flags[left].wiring; },
      noChangeKey, wordRewiring,
-     [](const AlignedPair&, OpId, std::size_t count) { return say("%1 read other inputs", countOf(count, "op")); },
+     [](const AlignedPair&, OpId, std::size_t count) { return say("%1 read other inputs", counted(count, "op")); },
      true},
     {"changed-shape",
      [](const Analysis& analysis, OpId left) {
@@ -168,7 +168,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
      wordShapes,
      [](const AlignedPair& pair, OpId first, std::size_t count) {
          const char* what = pair.isInput({Side::Left, first}) ? "input" : isWeightPair(pair, first) ? "weight" : "op";
-         return say("%1 have other shapes", countOf(count, what));
+         return say("%1 have other shapes", counted(count, what));
      },
      true},
     {"changed-element-type",
@@ -178,7 +178,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
          return say("%1 is %2", leftLink(pair, left), bothElementTypes(pair, left));
      },
      [](const AlignedPair& pair, OpId first, std::size_t count) {
-         return say("%1 are %2", countOf(count, "op"), bothElementTypes(pair, first));
+         return say("%1 are %2", counted(count, "op"), bothElementTypes(pair, first));
      },
      false},
     {"changed-constant",
@@ -191,7 +191,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
          return say("%1 is %2", leftLink(pair, left), bothValues(pair, left, "value"));
      },
      [](const AlignedPair&, OpId, std::size_t count) {
-         return say("%1 have other values", countOf(count, "constant"));
+         return say("%1 have other values", counted(count, "constant"));
      },
      true},
     {"changed-weights",
@@ -202,7 +202,7 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
      },
      noChangeKey,
      [](const AlignedPair& pair, OpId left) { return say("The weight %1 holds other values", leftLink(pair, left)); },
-     [](const AlignedPair&, OpId, std::size_t count) { return say("%1 hold other values", countOf(count, "weight")); },
+     [](const AlignedPair&, OpId, std::size_t count) { return say("%1 hold other values", counted(count, "weight")); },
      false},
 });
 
@@ -217,7 +217,7 @@ Harm harmOfChange(const Analysis& analysis, OpId left)
         return Harm::Interface;
     const auto isForward = [&](const Link& link) { return pair.stream({Side::Left, link.op}) == Stream::Data; };
     const bool isValueOfModel =
-        holdsValue(pair.op(twins.left)) &&
+        pair.op(twins.left).holdsValue() &&
         (isSavedVariable(pair, twins.left) || std::ranges::any_of(pair.flow(Side::Left).consumers(left), isForward));
     if (pair.stream(twins.left) == Stream::Data || isValueOfModel)
         return Harm::Model;
@@ -232,10 +232,10 @@ Finding wordChange(const Analysis& analysis, const ChangeKind& kind, std::span<c
     Finding finding{.kind = kind.kind,
                     .mark = isOfShape ? Mark::Dimension : Mark::Changed,
                     .headline = ops.size() == 1 ? kind.ofOne(pair, first) : kind.ofMany(pair, first, ops.size()),
-                    .impact = countOf(ops.size(), "op")};
+                    .impact = counted(ops.size(), "op")};
     if (ops.size() > 1)
-        setItems(finding, ops, itemLimit,
-                 [&](OpRef op) { return kind.itemsDiffer ? kind.ofOne(pair, op.op) : pair.link(op); });
+        listItems(finding, ops, itemLimit,
+                  [&](OpRef op) { return kind.itemsDiffer ? kind.ofOne(pair, op.op) : pair.link(op); });
     else if (!isOfShape && analysis.changes.flags[first].shape && !isConstantPair(analysis, first))
         finding.steps.push_back(say("So %1.", wordShapes(pair, first)));
 
@@ -246,8 +246,8 @@ Finding wordChange(const Analysis& analysis, const ChangeKind& kind, std::span<c
         followerCount += followers.valueOr(op.op, 0);
     if (followerCount > 0) {
         finding.advice = say("The %1 of %2 with it.", isOfElementType ? "element type" : "shape",
-                             countOf(followerCount, "later op changes", "later ops changes"));
-        finding.impact += ", " + groupedNumber(static_cast<std::int64_t>(followerCount)) + " downstream";
+                             counted(followerCount, "later op changes", "later ops changes"));
+        finding.impact += ", " + groupedNumber(followerCount) + " downstream";
     }
     if (harmOfChange(analysis, first) == Harm::Restore)
         finding.impact.prepend("breaks restore · ");

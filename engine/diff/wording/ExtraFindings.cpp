@@ -62,9 +62,9 @@ public:
         const auto variables = std::ranges::count_if(ops, [this](OpRef op) { return isSavedVariable(m_pair, op); });
         Finding finding{.kind = "training-ops",
                         .mark = Mark::OneSided,
-                        .headline = say("Only %1 has %2 around the model", m_file, countOf(ops.size(), "op")),
-                        .steps = {say("For: %1.", listOf(names, names.size()))},
-                        .impact = countOf(ops.size(), "op")};
+                        .headline = say("Only %1 has %2 around the model", m_file, counted(ops.size(), "op")),
+                        .steps = {say("For: %1.", inlineList(names, {}, names.size()))},
+                        .impact = counted(ops.size(), "op")};
         if (variables > 0)
             finding.steps.push_back(say("Among them: %1.", counted(variables, "variable")));
         return finding;
@@ -77,7 +77,7 @@ public:
         if (extra.purpose == Purpose::RunTimeSize) {
             std::vector<Phrase> steps = openSizeSteps();
             steps.push_back(say("So %1 works out sizes at run time, with %2 that %3 lacks.", m_file,
-                                Phrase(countOf(oneSidedCount(extra), "op"), SpanStyle::Plain, {{m_side, id}}),
+                                Phrase(counted(oneSidedCount(extra), "op"), SpanStyle::Plain, {{m_side, id}}),
                                 m_pair.fileName(opposite(m_side))));
             return steps;
         }
@@ -102,7 +102,7 @@ private:
     {
         const std::size_t variables = variableCount(ops);
         const auto oneSided = std::ranges::count_if(ops, [this](OpId id) { return !m_pair.isMatched({m_side, id}); });
-        return counted(oneSided, "op") + (variables > 0 ? ", " + countOf(variables, "variable") : QString());
+        return counted(oneSided, "op") + (variables > 0 ? ", " + counted(variables, "variable") : QString());
     }
 
     std::vector<OpId> dataOpsAt(const Extra& extra, OpId place) const
@@ -145,13 +145,13 @@ private:
         Finding finding{.kind = "one-sided"};
         if (extra.places.size() == 1) {
             finding.headline = say("Only %1 has %2%3", m_file, types, whereabouts(first));
-            setItems(finding, first, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+            listItems(finding, first, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
         } else {
-            finding.headline = say("Only %1 has %2, in %3", m_file, types, countOf(extra.places.size(), "place"));
-            setItems(finding, extra.places, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+            finding.headline = say("Only %1 has %2, in %3", m_file, types, counted(extra.places.size(), "place"));
+            listItems(finding, extra.places, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
         }
         if (const std::size_t variables = variableCount(extra.ops); variables > 0)
-            finding.advice = say("That brings %1, which a checkpoint of %2 lacks.", countOf(variables, "variable"),
+            finding.advice = say("That brings %1, which a checkpoint of %2 lacks.", counted(variables, "variable"),
                                  m_pair.fileName(opposite(m_side)));
         return finding;
     }
@@ -189,8 +189,8 @@ private:
         const std::size_t oneSided = oneSidedCount(extra);
         Finding finding{.kind = "run-time-size",
                         .headline = say("Only %1 reads %2 at run time, with %3", m_file,
-                                        names.empty() ? "sizes" : say("the size of %1", listOf(names)),
-                                        countOf(oneSided, "more op"))};
+                                        names.empty() ? "sizes" : say("the size of %1", inlineList(names)),
+                                        counted(oneSided, "more op"))};
         if (const std::size_t replaced = extra.ops.size() - oneSided; replaced > 0)
             finding.steps = {say("%1 holds %2 instead.", m_pair.fileName(opposite(m_side)),
                                  replaced == 1 ? "the result as a constant" : "the results as constants")};
@@ -207,10 +207,10 @@ private:
             return finding;
         }
         finding.headline = extra.purpose == Purpose::Weights
-                               ? say("Only %1 has %2 holding or reading weights", m_file, countOf(ops.size(), "op"))
-                               : say("Only %1 has %2 for constants and sizes: %3", m_file, countOf(ops.size(), "op"),
+                               ? say("Only %1 has %2 holding or reading weights", m_file, counted(ops.size(), "op"))
+                               : say("Only %1 has %2 for constants and sizes: %3", m_file, counted(ops.size(), "op"),
                                      typesOf(m_pair.graph(m_side), ops));
-        setItems(finding, ops, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
+        listItems(finding, ops, itemLimit, [this](OpId id) { return m_pair.link({m_side, id}); });
         return finding;
     }
 

@@ -44,10 +44,10 @@ Finding gathered(std::span<const Draft> drafts)
     Finding finding{.kind = "more",
                     .severity = severityOf(harm),
                     .headline = say("%1 %2", groupedNumber(std::ssize(drafts)), subjects.at(indexOf(harm)))};
-    setItems(finding, drafts, itemsInShortList, [](const Draft& draft) { return draft.word(draft.ops, 0).headline; });
+    listItems(finding, drafts, itemsInShortList, [](const Draft& draft) { return draft.word(draft.ops, 0).headline; });
     for (const Draft& draft : drafts)
         finding.ops.insert(finding.ops.end(), draft.ops.begin(), draft.ops.end());
-    finding.impact = countOf(finding.ops.size(), "op");
+    finding.impact = counted(finding.ops.size(), "op");
     return finding;
 }
 
@@ -59,7 +59,7 @@ Phrase outlineOf(const AlignedPair& pair, Side side)
         if (pair.stream({side, id}) == Stream::Data && graph.op(id).family == OpFamily::Layer)
             layers.push_back(id);
     }
-    const Phrase size = say("%1 has %2", pair.fileName(side), countOf(graph.ops().size(), "op"));
+    const Phrase size = say("%1 has %2", pair.fileName(side), counted(graph.ops().size(), "op"));
     return layers.empty() ? size + "." : say("%1, with %2.", size, typesOf(graph, layers));
 }
 

@@ -50,13 +50,13 @@ Finding wordMisleadingNames(const AlignedPair& pair, std::span<const OpRef> ops,
 {
     Finding finding{.kind = areVariables ? "crossed-variables" : "misleading-name",
                     .mark = Mark::Problem,
-                    .impact = countOf(ops.size(), "name")};
+                    .impact = counted(ops.size(), "name")};
     const char* what = areVariables ? "variable" : "op";
     if (ops.size() == 1) {
         finding.headline = say("%1 is a different %2 in each graph", pair.link(ops.front()), what);
     } else {
-        finding.headline = say("%1 mean a different %2 in each graph", countOf(ops.size(), "name"), what);
-        setItems(finding, ops, itemLimit, [&](OpRef op) { return wordNamesake(pair, op); });
+        finding.headline = say("%1 mean a different %2 in each graph", counted(ops.size(), "name"), what);
+        listItems(finding, ops, itemLimit, [&](OpRef op) { return wordNamesake(pair, op); });
     }
     finding.remedy = areVariables ? Remedy::MatchingCheckpoint : Remedy::StableNames;
     finding.advice = areVariables
@@ -127,7 +127,7 @@ void draftInterface(const Analysis& analysis, Drafts& drafts)
     }
     const auto add = [&](Mark mark, const Phrase& headline, const std::vector<OpRef>& ops) {
         const Finding finding{
-            .kind = "changed-outputs", .mark = mark, .headline = headline, .impact = countOf(ops.size(), "name")};
+            .kind = "changed-outputs", .mark = mark, .headline = headline, .impact = counted(ops.size(), "name")};
         drafts.push_back({Harm::Interface, ops, [finding](auto, std::size_t) { return finding; }});
     };
     if (names.left.size() == 1 && names.right.size() == 1 && pair.leftOf(producers.right[0]) == producers.left[0].op) {
@@ -137,7 +137,8 @@ void draftInterface(const Analysis& analysis, Drafts& drafts)
     }
     for (const Side side : bothSides) {
         if (!names[side].empty())
-            add(Mark::OneSided, say("Only %1 declares %2", pair.fileName(side), listOf(names[side])), producers[side]);
+            add(Mark::OneSided, say("Only %1 declares %2", pair.fileName(side), inlineList(names[side])),
+                producers[side]);
     }
 }
 

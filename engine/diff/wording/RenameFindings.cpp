@@ -111,7 +111,7 @@ private:
         if (cause.kind == CauseKind::Scope)
             return scopeChange(lead);
         if (reachOf(m_pair, lead) == Reach::MadeUpValue)
-            return say("%1 other names", countOf(count, "weight or parameter has", "weights or parameters have"));
+            return say("%1 other names", counted(count, "weight or parameter has", "weights or parameters have"));
         if (cause.kind == CauseKind::Collision)
             return say("%1: another %2 took the name", sameOp(lead), m_pair.op(cause.culprit).type->shownName());
         if (cause.kind == CauseKind::Counter)
@@ -121,7 +121,7 @@ private:
                 return say("%1 leaves ops unnamed", m_pair.fileName(side));
         }
         return count == 1 ? sameOp(lead)
-                          : say("%1 have new names that no counter or scope explains", countOf(count, "op"));
+                          : say("%1 have new names that no counter or scope explains", counted(count, "op"));
     }
 
     Phrase scopeChange(OpId left) const
@@ -194,7 +194,8 @@ private:
         for (const auto& [stem, offset] : offsets)
             shifts.push_back(say("%1 by %2", stem, offset));
         return say("The counters of %1 start higher, as when a model is built twice in one process: %2.",
-                   m_pair.fileName(higher.left > 0 ? Side::Left : Side::Right), listOf(shifts, mostOffsetsWorded));
+                   m_pair.fileName(higher.left > 0 ? Side::Left : Side::Right),
+                   inlineList(shifts, {}, mostOffsetsWorded));
     }
 
     void addConsequences(Finding& finding, std::span<const OpRef> ops, std::size_t itemLimit) const
@@ -208,31 +209,31 @@ private:
                 (reach == Reach::Variable ? variables : ends).push_back(op.op);
             all.push_back(op.op);
         }
-        finding.impact = countOf(ops.size(), "op");
+        finding.impact = counted(ops.size(), "op");
         finding.remedy = variables.empty() ? Remedy::StableNames : Remedy::MatchingCheckpoint;
         const auto listRenames = [&](const std::vector<OpId>& listed) {
-            setItems(finding, listed, itemLimit, [this](OpId left) { return renameLine(m_pair, left); });
+            listItems(finding, listed, itemLimit, [this](OpId left) { return renameLine(m_pair, left); });
         };
         if (!ends.empty()) {
             std::vector<Phrase> names;
             for (const OpId end : std::span(ends))
                 names.push_back(m_pair.link({Side::Left, end}));
             finding.steps.push_back(
-                say("Code that feeds or fetches %1 by name fits only one of the graphs.", listOf(names, 3)));
+                say("Code that feeds or fetches %1 by name fits only one of the graphs.", inlineList(names, {}, 3)));
         }
         if (!variables.empty()) {
             const bool inherit =
                 std::ranges::all_of(variables, [this](OpId id) { return m_causes[id].kind == CauseKind::Inherited; });
             finding.steps.push_back(
                 say("%1, so a checkpoint of one graph will not restore into the other:",
-                    inherit ? countOf(variables.size(), "variable inherits the name", "variables inherit such names")
-                            : countOf(variables.size(), "variable is renamed", "variables are renamed")));
-            finding.impact = "breaks restore · " + finding.impact + ", " + countOf(variables.size(), "variable");
+                    inherit ? counted(variables.size(), "variable inherits the name", "variables inherit such names")
+                            : counted(variables.size(), "variable is renamed", "variables are renamed")));
+            finding.impact = "breaks restore · " + finding.impact + ", " + counted(variables.size(), "variable");
             listRenames(variables);
         } else if (ops.size() > 1 || m_causes[all.front()].kind == CauseKind::Scope ||
                    reachOf(m_pair, all.front()) == Reach::MadeUpValue) {
             if (m_causes[all.front()].kind != CauseKind::Rename && reachOf(m_pair, all.front()) != Reach::MadeUpValue)
-                finding.steps.push_back(say("That renames %1:", countOf(ops.size(), "op")));
+                finding.steps.push_back(say("That renames %1:", counted(ops.size(), "op")));
             listRenames(all);
         }
     }

@@ -4,15 +4,6 @@
 
 namespace twinscope {
 
-Phrase listOf(std::span<const Phrase> items, std::size_t most)
-{
-    const std::size_t shown = items.size() > most ? most - 1 : items.size();
-    Phrase list;
-    for (std::size_t at = 0; at < shown; ++at)
-        list += (at == 0 ? "" : at + 1 == items.size() ? " and " : ", ") + items[at];
-    return shown < items.size() ? say("%1 and %2 more", list, items.size() - shown) : list;
-}
-
 Phrase typesOf(const Graph& graph, std::span<const OpId> ops)
 {
     FlatMap<std::string_view, std::size_t> counts;
@@ -21,11 +12,11 @@ Phrase typesOf(const Graph& graph, std::span<const OpId> ops)
     std::vector<Phrase> types;
     for (const auto& [type, count] : counts) {
         if (type == "input")
-            types.emplace_back(count == 1 ? "an input" : countOf(count, "input"));
+            types.emplace_back(count == 1 ? "an input" : counted(count, "input"));
         else
             types.push_back(count == 1 ? Phrase(type) : say("%1 %2", count, type));
     }
-    return listOf(types, 6);
+    return inlineList(types, {}, 6);
 }
 
 Phrase onEachSide(const AlignedPair& pair, const BySide<Phrase>& values)

@@ -2,17 +2,9 @@
 #pragma once
 
 #include "engine/diff/AlignedPair.h"
+#include "engine/findings/Listing.h"
 
 namespace twinscope {
-
-// "3 ops"
-inline QString countOf(std::size_t count, const char* singular, const char* plural = nullptr)
-{
-    return counted(static_cast<std::int64_t>(count), singular, plural);
-}
-
-// "a", "a and b", "a, b and c". Past `most`, "a, b and 7 more".
-Phrase listOf(std::span<const Phrase> items, std::size_t most = 4);
 
 // "Conv, 2 Add and Relu", in the order in which the types first occur.
 Phrase typesOf(const Graph& graph, std::span<const OpId> ops);
@@ -28,16 +20,5 @@ Phrase renameLine(const AlignedPair& pair, OpId left);
 
 // Whether a checkpoint holds the op's value under its name.
 bool isSavedVariable(const AlignedPair& pair, OpRef ref);
-
-template <typename Range, typename Word>
-void setItems(Finding& finding, const Range& instances, std::size_t limit, const Word& word)
-{
-    for (const auto& instance : instances) {
-        if (finding.items.size() == limit)
-            break;
-        finding.items.push_back(word(instance));
-    }
-    finding.itemsLeftOut = std::size(instances) - finding.items.size();
-}
 
 } // namespace twinscope

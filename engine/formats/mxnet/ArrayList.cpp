@@ -49,7 +49,7 @@ DataType takeType(ByteCursor& cursor)
 
 void skipValues(ByteCursor& cursor, DataType type, const Sizes& sizes)
 {
-    const std::optional<std::int64_t> count = Constant{.dims = sizes}.elementCount();
+    const std::optional<std::int64_t> count = elementCountOf(sizes);
     std::uint64_t byteCount = 0;
     if (!count || __builtin_mul_overflow(*count, bitsOf(type) / 8, &byteCount))
         throwDamaged("an array has an impossible size", cursor.rest().data());
@@ -118,8 +118,7 @@ ArrayList readArrayList(std::string_view bytes, const std::stop_token& stop)
     cursor.setSubject("the list of names");
     const auto nameCount = cursor.take<std::uint64_t>();
     if (nameCount > 0 && nameCount != count)
-        throwDamaged("it has " + counted(std::ssize(list.entries), "array") + " but " +
-                         counted(static_cast<std::int64_t>(nameCount), "name"),
+        throwDamaged("it has " + counted(std::ssize(list.entries), "array") + " but " + counted(nameCount, "name"),
                      names);
     for (std::size_t at = 0; at < count; ++at)
         list.entries[at].key =

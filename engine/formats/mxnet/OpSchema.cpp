@@ -3,8 +3,7 @@
 #include "engine/base/FlatMap.h"
 #include "engine/formats/mxnet/AttributeParser.h"
 #include "engine/graph/OpFamily.h"
-
-#include <QFile>
+#include "engine/graph/OpTableFile.h"
 
 #include <deque>
 
@@ -16,13 +15,8 @@ class SchemaTable {
 public:
     SchemaTable()
     {
-        QFile file(":/ops/mxnet.txt");
-        file.open(QIODevice::ReadOnly);
         bool readsTypes = false;
-        while (!file.atEnd()) {
-            const QByteArray line = file.readLine();
-            if (line.trimmed().isEmpty() || line.startsWith('#'))
-                continue;
+        for (const QByteArray& line : opTableLines("mxnet.txt")) {
             if (!line.startsWith(' ')) {
                 m_schemas.emplace_back();
                 readsTypes = true;

@@ -10,15 +10,6 @@
 namespace twinscope::onnx {
 namespace {
 
-template <typename Visit>
-void forEachMessage(std::string_view message, std::uint32_t number, const Visit& visit)
-{
-    for (const WireField& field : WireFields(message)) {
-        if (field.number == number && field.isBytes())
-            visit(field.bytes);
-    }
-}
-
 std::string_view valueName(std::string_view valueInfo)
 {
     return findField(valueInfo, ValueInfoField::Name).bytes;

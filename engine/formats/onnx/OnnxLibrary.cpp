@@ -8,8 +8,6 @@
 namespace twinscope::onnx {
 namespace {
 
-constexpr std::size_t mostDomains = 1000;
-
 std::string_view shortDomain(std::string_view domain)
 {
     return domain == defaultDomain ? std::string_view() : domain;
@@ -32,7 +30,7 @@ Opsets readOpsets(std::string_view message, std::uint32_t number)
         const std::int64_t version = findField(field.bytes, OpsetField::Version).asInt();
         opsets[shortDomain(findField(field.bytes, OpsetField::Domain).bytes)] =
             static_cast<int>(std::clamp<std::int64_t>(version, 1, std::numeric_limits<int>::max()));
-        checkLimit(opsets.size(), mostDomains, "imported domains");
+        checkLimit(opsets.size(), limits::importedDomains, "imported domains");
     }
     return opsets;
 }

@@ -1,8 +1,7 @@
 #include "engine/formats/onnx/OnnxOpTable.h"
 
 #include "engine/formats/onnx/OnnxTypes.h"
-
-#include <QFile>
+#include "engine/graph/OpTableFile.h"
 
 #include <map>
 
@@ -31,15 +30,10 @@ public:
 private:
     OpTable()
     {
-        QFile file(":/ops/onnx.txt");
-        file.open(QIODevice::ReadOnly);
         Domain* domain = nullptr;
         Version* version = nullptr;
-        while (!file.atEnd()) {
-            const QByteArray line = file.readLine().simplified();
-            if (line.isEmpty() || line.startsWith('#'))
-                continue;
-            const QByteArrayList words = line.split(' ');
+        for (const QByteArray& line : opTableLines("onnx.txt")) {
+            const QByteArrayList words = line.simplified().split(' ');
             if (line.startsWith('[')) {
                 domain = &m_domains[keep(words[0].mid(1))];
                 domain->newestOpset = words[1].chopped(1).toInt();

@@ -1,5 +1,6 @@
 #include "engine/formats/onnx/OnnxScopes.h"
 
+#include "engine/base/Text.h"
 #include "engine/graph/GraphLimits.h"
 
 #include <string>
@@ -110,10 +111,8 @@ ScopeId ScopeRecovery::scopeOfDirectory(std::string_view directory)
         return *known;
     ScopePath path;
     for (std::string_view rest = directory; !rest.empty() && path.size() < limits::scopeDepth;) {
-        const std::size_t slash = rest.find('/');
-        if (slash > 0)
-            path.push_back(rest.substr(0, slash));
-        rest.remove_prefix(slash + 1);
+        if (const std::string_view part = takeUntil(rest, '/'); !part.empty())
+            path.push_back(part);
     }
     return m_directories[directory] = scopeOfPath(path);
 }

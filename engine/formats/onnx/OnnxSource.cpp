@@ -1,16 +1,11 @@
 #include "engine/formats/onnx/OnnxSource.h"
 
+#include "engine/base/Text.h"
+
 #include <algorithm>
 
 namespace twinscope::onnx {
 namespace {
-
-std::string_view takeLine(std::string_view& text)
-{
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    return line;
-}
 
 // `rest` starts with the line's number.
 std::string userFrame(std::string_view file, std::string_view rest)
@@ -28,7 +23,7 @@ std::string sourceFromDocString(std::string_view text)
     constexpr std::string_view afterStem = ".py(";
     std::string source;
     while (!text.empty() && source.empty()) {
-        const std::string_view line = takeLine(text);
+        const std::string_view line = takeUntil(text, '\n');
         if (const std::size_t at = line.find(afterStem); at != std::string_view::npos)
             source = userFrame(line.substr(0, at + afterStem.size() - 1), line.substr(at + afterStem.size()));
     }
@@ -41,7 +36,7 @@ std::string sourceFromStackTrace(std::string_view text)
     constexpr std::string_view afterFile = "\", line ";
     std::string source;
     while (!text.empty()) {
-        std::string_view line = takeLine(text);
+        std::string_view line = takeUntil(text, '\n');
         const std::size_t start = line.find(beforeFile);
         if (start == std::string_view::npos)
             continue;

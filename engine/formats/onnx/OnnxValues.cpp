@@ -26,13 +26,6 @@ bool isLaidOutRaw(const WireField& field)
                                field.number == TensorField::DoubleData);
 }
 
-void appendElement(std::string& payload, std::uint64_t bits, std::size_t width)
-{
-    std::array<char, sizeof bits> bytes = {};
-    qToLittleEndian<quint64>(bits, bytes.data());
-    payload.append(bytes.data(), std::min(width, bytes.size()));
-}
-
 // The typed lists as raw_data would hold them, so that a digest does not depend on how the values were written.
 std::string rawPayload(std::string_view message, DataType type)
 {
@@ -42,10 +35,11 @@ std::string rawPayload(std::string_view message, DataType type)
         if (isLaidOutRaw(field))
             payload += field.bytes;
         else if (holdsNumbers(field) && field.isBytes())
-            forEachVarint(
-                field, [&](std::int64_t value) { appendElement(payload, static_cast<std::uint64_t>(value), width); });
+            forEachVarint(field, [&](std::int64_t value) {
+                appendLittleEndian(payload, static_cast<std::uint64_t>(value), width);
+            });
         else if (holdsNumbers(field))
-            appendElement(payload, field.value, field.type == WireType::Fixed32 ? sizeof(float) : width);
+            appendLittleEndian(payload, field.value, field.type == WireType::Fixed32 ? sizeof(float) : width);
     }
     return payload;
 }
@@ -53,9 +47,7 @@ std::string rawPayload(std::string_view message, DataType type)
 void setStrings(Constant& constant, StringList strings)
 {
     constant.strings = strings;
-    for (const std::string_view text : strings)
-        constant.digest = hashMix(constant.digest, hashText(text));
-    constant.digest |= 1U;
+    constant.digest = stringsDigest(strings);
 }
 
 // The field that holds an attribute's value. Old files do not state the kind, and some writers leave out a zero.
@@ -263,11 +255,11 @@ const Constant* ValueReader::constantFrom(const AttributeValue& value)
     if (const auto integers = itemsOf(std::get_if<std::int64_t>(&value))) {
         constant.type = DataType::Int64;
         for (const std::int64_t item : *integers)
-            appendElement(payload, static_cast<std::uint64_t>(item), sizeof item);
+            appendLittleEndian(payload, static_cast<std::uint64_t>(item), sizeof item);
     } else if (const auto reals = itemsOf(std::get_if<double>(&value))) {
         constant.type = DataType::Float32;
         for (const double item : *reals)
-            appendElement(payload, std::bit_cast<std::uint32_t>(static_cast<float>(item)), sizeof(float));
+            appendLittleEndian(payload, std::bit_cast<std::uint32_t>(static_cast<float>(item)), sizeof(float));
     } else if (const auto texts = itemsOf(std::get_if<std::string_view>(&value))) {
         constant.type = DataType::String;
         setStrings(constant, m_arena.copyList(*texts));

@@ -32,7 +32,7 @@ public:
             if (field.isBytes())
                 m_bytes += field.bytes.substr(0, m_width * (limits::keptIntegers + 1));
             else
-                addBits(field.value, field.type == WireType::Fixed32 ? 4 : 8);
+                appendLittleEndian(m_bytes, field.value, field.type == WireType::Fixed32 ? 4 : 8);
             break;
         case TensorProto::Ints:
         case TensorProto::Int64s:
@@ -41,9 +41,9 @@ public:
         case TensorProto::UInt32s:
         case TensorProto::UInt64s:
             if (!field.isBytes())
-                addBits(field.value, m_width);
+                appendLittleEndian(m_bytes, field.value, m_width);
             for (std::string_view rest = field.bytes; !rest.empty() && !isFull();)
-                addBits(takeVarint(rest), m_width);
+                appendLittleEndian(m_bytes, takeVarint(rest), m_width);
             break;
         default:
             break;
@@ -54,12 +54,6 @@ public:
     std::string bytes() && { return m_bytes.empty() ? std::string(m_width, '\0') : std::move(m_bytes); }
 
 private:
-    void addBits(std::uint64_t bits, std::size_t width)
-    {
-        for (std::size_t at = 0; at < width; ++at, bits >>= 8U)
-            m_bytes += static_cast<char>(bits);
-    }
-
     std::size_t m_width;
     std::string m_bytes;
 };

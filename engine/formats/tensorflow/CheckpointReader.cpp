@@ -7,7 +7,6 @@
 #include "engine/formats/tensorflow/CheckpointPaths.h"
 #include "engine/formats/tensorflow/CheckpointTable.h"
 #include "engine/formats/tensorflow/TypeCodes.h"
-#include "engine/names/NameConventions.h"
 
 #include <QFileInfo>
 

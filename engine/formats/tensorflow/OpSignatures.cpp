@@ -1,5 +1,6 @@
 #include "engine/formats/tensorflow/OpSignatures.h"
 
+#include "engine/base/Text.h"
 #include "engine/formats/FormatLimits.h"
 #include "engine/formats/Wire.h"
 #include "engine/formats/tensorflow/TextFormat.h"
@@ -20,11 +21,9 @@ FlatMap<std::string_view, std::string_view> indexBuiltInOps()
     FlatMap<std::string_view, std::string_view> rows;
     std::string_view rest(reinterpret_cast<const char*>(table.data()), static_cast<std::size_t>(table.size()));
     while (!rest.empty()) {
-        const std::string_view line = rest.substr(0, rest.find('\n'));
-        const std::string_view name = line.substr(0, line.find(' '));
-        if (name != "#")
-            rows[name] = line.substr(name.size());
-        rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+        std::string_view line = takeUntil(rest, '\n');
+        if (const std::string_view name = takeUntil(line, ' '); name != "#")
+            rows[name] = line;
     }
     return rows;
 }

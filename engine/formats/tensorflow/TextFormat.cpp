@@ -206,19 +206,17 @@ private:
             failExpectingValue(*field);
         }
         if (field->kind == FieldKind::Float)
-            appendFixed(field->number, WireType::Fixed32, static_cast<quint32>(*bits));
+            appendFixed(field->number, WireType::Fixed32, *bits);
         else if (field->kind == FieldKind::Double || field->kind == FieldKind::Fixed64)
-            appendFixed(field->number, WireType::Fixed64, static_cast<quint64>(*bits));
+            appendFixed(field->number, WireType::Fixed64, *bits);
         else
             appendVarintField(m_wire, field->number, *bits);
     }
 
-    template <typename Bits>
-    void appendFixed(FieldNumber number, WireType type, Bits bits)
+    void appendFixed(FieldNumber number, WireType type, std::uint64_t bits)
     {
         appendTag(m_wire, number, type);
-        m_wire.append(sizeof(Bits), '\0');
-        qToLittleEndian(bits, m_wire.data() + m_wire.size() - sizeof(Bits));
+        appendLittleEndian(m_wire, bits, type == WireType::Fixed32 ? sizeof(quint32) : sizeof(quint64));
     }
 
     [[noreturn]] void failExpectingValue(const TextField& field) const

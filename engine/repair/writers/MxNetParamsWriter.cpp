@@ -1,22 +1,13 @@
 // Renames the arrays of a .params file, in MXNet's own layout or as a zip archive.
+#include "engine/formats/Wire.h"
 #include "engine/formats/mxnet/ArrayList.h"
 #include "engine/formats/mxnet/ZipArchive.h"
 #include "engine/names/NameConventions.h"
 #include "engine/repair/writers/Writers.h"
-
-#include <QtEndian>
+#include "engine/repair/writers/ZipWriter.h"
 
 namespace twinscope {
 namespace {
-
-template <typename... Numbers>
-std::string littleEndian(Numbers... numbers)
-{
-    std::string bytes((sizeof(Numbers) + ...), '\0');
-    char* next = bytes.data();
-    ((qToLittleEndian(numbers, next), next += sizeof(Numbers)), ...);
-    return bytes;
-}
 
 Splice renamedArrayList(std::string_view bytes, const KeyRenames& renames)
 {
@@ -38,59 +29,6 @@ Splice renamedArrayList(std::string_view bytes, const KeyRenames& renames)
     out.add(littleEndian(count) + names);
     return out;
 }
-
-// Members are stored, not compressed. Zip64's wider numbers are used only where they are needed.
-class ZipWriter {
-public:
-    void add(const std::string& name, const mxnet::ZipMember& member)
-    {
-        if (name.size() > std::numeric_limits<quint16>::max())
-            throw Refusal{{"A new key is too long for a zip archive."}};
-        const quint64 size = member.data.size();
-        const quint64 offset = m_out.size();
-        const bool isWide = std::max(size, offset) >= wideMark;
-        const quint32 shortSize = isWide ? wideMark : size;
-        const std::string description = littleEndian(version, utf8Flag, quint16{0}, quint16{0}, firstDay, member.crc,
-                                                     shortSize, shortSize, static_cast<quint16>(name.size()));
-        const std::string extra = isWide ? littleEndian(quint16{1}, quint16{16}, size, size) : "";
-        m_out.add("PK\3\4" + description + littleEndian(static_cast<quint16>(extra.size())) + name + extra);
-        m_out.keep(member.data);
-
-        const std::string listedExtra = isWide ? littleEndian(quint16{1}, quint16{24}, size, size, offset) : "";
-        m_directory += "PK\1\2" + littleEndian(version) + description +
-                       littleEndian(static_cast<quint16>(listedExtra.size()), quint16{0}, quint64{0},
-                                    static_cast<quint32>(isWide ? wideMark : offset)) +
-                       name + listedExtra;
-        ++m_count;
-    }
-
-    Splice finish() &&
-    {
-        const quint64 offset = m_out.size();
-        const quint64 size = m_directory.size();
-        const bool isWide = m_count >= 0xffff || offset + size >= wideMark;
-        m_out.add(std::move(m_directory));
-        if (isWide) {
-            m_out.add("PK\6\6" +
-                      littleEndian(quint64{44}, version, version, quint64{0}, m_count, m_count, size, offset) +
-                      "PK\6\7" + littleEndian(quint32{0}, offset + size, quint32{1}));
-        }
-        const quint16 count = isWide ? 0xffff : m_count;
-        m_out.add("PK\5\6" + littleEndian(quint32{0}, count, count, static_cast<quint32>(isWide ? wideMark : size),
-                                          static_cast<quint32>(isWide ? wideMark : offset), quint16{0}));
-        return std::move(m_out);
-    }
-
-private:
-    static constexpr quint32 wideMark = 0xffffffffU;
-    static constexpr quint16 version = 45;
-    static constexpr quint16 utf8Flag = 0x800;
-    static constexpr quint16 firstDay = 0x21; // 1 January 1980
-
-    Splice m_out;
-    std::string m_directory;
-    quint64 m_count = 0;
-};
 
 Splice renamedArchive(std::string_view bytes, const Checkpoint& checkpoint, const KeyRenames& renames)
 {

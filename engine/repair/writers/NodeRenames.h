@@ -1,7 +1,7 @@
 // A plan for a graph, in the terms of its file: by node list and position.
 #pragma once
 
-#include "engine/names/Definitions.h"
+#include "engine/graph/Definitions.h"
 #include "engine/repair/RenamePlan.h"
 
 namespace twinscope {

@@ -18,7 +18,7 @@ using ObjectPath = std::vector<std::string>;
 ObjectPath objectPathOf(std::string_view key)
 {
     ObjectPath path;
-    if (!key.ends_with(objectValueSuffix) || key.find("/.OPTIMIZER_SLOT/") != std::string_view::npos)
+    if (!key.ends_with(objectValueSuffix) || key.find(objectSlotMark) != std::string_view::npos)
         return path;
     for (const std::string_view part : nameParts(Framework::TensorFlow, withoutKeyMarks(key))) {
         std::string& name = path.emplace_back();

@@ -144,13 +144,6 @@ void checkShard(const QString& path, std::uint64_t neededSize)
     }
 }
 
-std::string fourBytes(std::uint32_t number)
-{
-    std::string bytes(sizeof(number), '\0');
-    qToLittleEndian(number, bytes.data());
-    return bytes;
-}
-
 // Puts the new object graph at the end of its shard, so that no value moves. Returns its entry for the index.
 std::string appendObjectGraph(OutputFile& shard, const std::string& oldEntry, const KeyRenames& renames)
 {
@@ -161,8 +154,8 @@ std::string appendObjectGraph(OutputFile& shard, const std::string& oldEntry, co
         offset = bytes.size();
     });
     // A string is stored behind its length as a varint, but the checksums take that length as four bytes.
-    const std::uint32_t lengthCrc = crc32c(fourBytes(graph.size()));
-    const std::string checked = fourBytes(maskedCrc(lengthCrc)) + graph;
+    const std::uint32_t lengthCrc = crc32c(littleEndian(static_cast<quint32>(graph.size())));
+    const std::string checked = littleEndian(maskedCrc(lengthCrc)) + graph;
     std::string stored;
     appendVarint(stored, graph.size());
     stored += checked;
@@ -181,7 +174,7 @@ std::string appendObjectGraph(OutputFile& shard, const std::string& oldEntry, co
     appendVarintField(entry, BundleEntry::Offset, offset);
     appendVarintField(entry, BundleEntry::Size, stored.size());
     appendTag(entry, BundleEntry::Crc, WireType::Fixed32);
-    return entry + fourBytes(maskedCrc(crc32c(checked, lengthCrc)));
+    return entry + littleEndian(maskedCrc(crc32c(checked, lengthCrc)));
 }
 
 Output v2Output(const Checkpoint& checkpoint, const QString& indexPath, const KeyRenames& renames)

@@ -110,15 +110,6 @@ constexpr auto serializedCollections = std::to_array<std::pair<std::string_view,
     {"while_context", Holds::While},
 });
 
-template <typename Visit>
-void forEachField(std::string_view message, FieldNumber number, const Visit& visit)
-{
-    for (const WireField& field : WireFields(message)) {
-        if (field.number == number && field.isBytes())
-            visit(field.bytes);
-    }
-}
-
 // A resource's shared name follows its op where the two are equal.
 NameMap sharedNamesAfter(const NodeRenames& renames)
 {
@@ -164,17 +155,17 @@ public:
 
     void walkMetaGraph(std::string_view meta)
     {
-        forEachField(meta, MetaGraph::Graph, [&](std::string_view graph) { walkGraph(graph); });
-        forEachField(meta, MetaGraph::Collection, [&](std::string_view entry) { walkCollection(entry); });
+        forEachMessage(meta, MetaGraph::Graph, [&](std::string_view graph) { walkGraph(graph); });
+        forEachMessage(meta, MetaGraph::Collection, [&](std::string_view entry) { walkCollection(entry); });
         walk(meta, Holds::Meta);
     }
 
     void walkGraph(std::string_view graph)
     {
         walkNodes(graph, GraphDef::Node, BodyId::Top);
-        forEachField(graph, GraphDef::Library, [&](std::string_view library) {
-            forEachField(library, FunctionLibrary::Function,
-                         [&](std::string_view function) { walkFunction(function); });
+        forEachMessage(graph, GraphDef::Library, [&](std::string_view library) {
+            forEachMessage(library, FunctionLibrary::Function,
+                           [&](std::string_view function) { walkFunction(function); });
         });
         for (const WireField& field : WireFields(findField(graph, GraphDef::DebugInfo).bytes)) {
             if (field.number == DebugInfo::Traces || field.number == DebugInfo::NameToTraceId)
@@ -208,7 +199,7 @@ private:
     void walkNodes(std::string_view message, FieldNumber number, BodyId body)
     {
         std::int32_t position = 0;
-        forEachField(message, number, [&](std::string_view node) { walkNode(node, body, position++); });
+        forEachMessage(message, number, [&](std::string_view node) { walkNode(node, body, position++); });
     }
 
     void walkNode(std::string_view node, BodyId body, std::int32_t position)
@@ -235,13 +226,13 @@ private:
         const std::string_view name = findField(entry, MapEntry::Key).bytes;
         const std::string_view value = findField(entry, MapEntry::Value).bytes;
         if (name == "_class") {
-            forEachField(findField(value, AttrValue::List).bytes, AttrValue::String,
-                         [&](std::string_view group) { renameColocation(group, body); });
+            forEachMessage(findField(value, AttrValue::List).bytes, AttrValue::String,
+                           [&](std::string_view group) { renameColocation(group, body); });
         } else if (name == "shared_name" || name == "debug_name") {
             walk(findField(value, AttrValue::String).bytes, Holds::SharedName);
         } else if (name == "value" && isKeyList) {
-            forEachField(findField(value, AttrValue::Tensor).bytes, TensorProto::Strings,
-                         [&](std::string_view key) { walk(key, Holds::Key); });
+            forEachMessage(findField(value, AttrValue::Tensor).bytes, TensorProto::Strings,
+                           [&](std::string_view key) { walk(key, Holds::Key); });
         }
     }
 
@@ -249,8 +240,8 @@ private:
     {
         const std::string_view name = findField(entry, MapEntry::Key).bytes;
         const auto walkList = [&](FieldNumber list, Holds content) {
-            forEachField(findField(findField(entry, MapEntry::Value).bytes, list).bytes, StringListProto::Value,
-                         [&](std::string_view item) { walk(item, content); });
+            forEachMessage(findField(findField(entry, MapEntry::Value).bytes, list).bytes, StringListProto::Value,
+                           [&](std::string_view item) { walk(item, content); });
         };
         walkList(CollectionDef::NodeList, Holds::Reference);
         if (name == "saved_model_assets")
@@ -277,7 +268,7 @@ private:
             for (const MentionRow& row : mentionRows) {
                 for (const FieldNumber number :
                      row.message == content ? row.fields : std::initializer_list<FieldNumber>())
-                    forEachField(bytes, number, [&](std::string_view field) { walk(field, row.content, depth + 1); });
+                    forEachMessage(bytes, number, [&](std::string_view field) { walk(field, row.content, depth + 1); });
             }
         }
     }

@@ -1,4 +1,5 @@
 #include "engine/diagram/Titles.h"
+#include "engine/findings/Shortening.h"
 #include "tests/engine/diagram/Documents.h"
 #include "tests/support/GraphText.h"
 #include "tests/support/Suite.h"

@@ -110,8 +110,8 @@ private slots:
                 all += kept[id] ? fullName(*outline, id, Side::Left) : "";
             return toQString(all);
         };
-        QCOMPARE(names(traceFrom(*outline, node("c"), Direction::Upstream)), "xac");
-        QCOMPARE(names(traceFrom(*outline, node("b"), Direction::Downstream)), "bd");
+        QCOMPARE(names(traceFrom(*outline, node("c"), Direction::Up)), "xac");
+        QCOMPARE(names(traceFrom(*outline, node("b"), Direction::Down)), "bd");
         QCOMPARE(names(traceBetween(*outline, node("d"), node("a"))), "acd");
         QCOMPARE(names(traceBetween(*outline, node("b"), node("c"))), "");
     }

@@ -1,4 +1,4 @@
-#include "engine/names/Definitions.h"
+#include "engine/graph/Definitions.h"
 #include "engine/names/NameReport.h"
 #include "tests/engine/repair/Repairing.h"
 #include "tests/support/Files.h"

@@ -121,8 +121,7 @@ void split(RuleContext& op, const Facts& input, std::optional<std::int64_t> requ
            const std::optional<Dims>& sizes)
 {
     if (sizes && sizes->size() < op.outputCount()) {
-        op.fail(say("it has %1 but %2", counted(static_cast<std::int64_t>(op.outputCount()), "output"),
-                    counted(std::ssize(*sizes), "size")));
+        op.fail(say("it has %1 but %2", counted(op.outputCount(), "output"), counted(std::ssize(*sizes), "size")));
         return;
     }
     std::size_t output = 0;

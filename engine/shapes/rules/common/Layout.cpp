@@ -41,8 +41,7 @@ Dim sizeThatIsLeft(RuleContext& op, const Shape& input, const Shape& target, std
 bool fitsRank(RuleContext& op, const Shape& shape, std::size_t count, const char* what)
 {
     if (shape.hasRank() && shape.dims().size() != count)
-        op.fail(say("it has %1 for %2, but its input is %3", what,
-                    counted(static_cast<std::int64_t>(count), "axis", "axes"), op.phrase(shape)));
+        op.fail(say("it has %1 for %2, but its input is %3", what, counted(count, "axis", "axes"), op.phrase(shape)));
     return !shape.hasRank() || shape.dims().size() == count;
 }
 

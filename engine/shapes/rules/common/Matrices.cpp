@@ -1,8 +1,10 @@
 #include "engine/shapes/rules/common/Matrices.h"
 
-#include "engine/shapes/RuleTable.h"
+#include "engine/base/Text.h"
 #include "engine/shapes/rules/common/Elementwise.h"
 #include "engine/shapes/rules/common/Reduction.h"
+
+#include <map>
 
 namespace twinscope {
 namespace {
@@ -117,11 +119,10 @@ Shape einsum(RuleContext& op, std::string_view equation, bool labelsBroadcast)
     const std::size_t arrow = compact.find("->");
     std::string_view operands = std::string_view(compact).substr(0, arrow);
     if (static_cast<std::size_t>(std::ranges::count(operands, ',')) + 1 != op.inputCount())
-        return op.fail(say("the equation \"%1\" is not one for %2", equation,
-                           counted(static_cast<std::int64_t>(op.inputCount()), "input")));
+        return op.fail(say("the equation \"%1\" is not one for %2", equation, counted(op.inputCount(), "input")));
     EinsumSolver solver(op, labelsBroadcast);
     for (const Facts* input : op.inputs())
-        solver.read(takeField(operands, ','), input->shape);
+        solver.read(takeUntil(operands, ','), input->shape);
     return solver.shapeFor(arrow == std::string::npos ? solver.implicitOutput() : compact.substr(arrow + 2));
 }
 

@@ -15,8 +15,7 @@ BodyId checkedBody(RuleContext& op, std::size_t parameters, std::size_t results)
     const Body& body = op.graph().body(id);
     if (body.parameters.size() >= parameters && body.results.size() >= results)
         return id;
-    op.fail(say("its body needs %1 and %2", counted(static_cast<std::int64_t>(parameters), "input"),
-                counted(static_cast<std::int64_t>(results), "output")));
+    op.fail(say("its body needs %1 and %2", counted(parameters, "input"), counted(results, "output")));
     return BodyId::None;
 }
 

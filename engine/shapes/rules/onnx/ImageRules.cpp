@@ -37,7 +37,7 @@ Shape affineGrid(RuleContext& op)
 std::optional<Integers> resizedAxes(RuleContext& op, const Shape& shape, std::size_t count)
 {
     if (!op.hasAttr("axes") && shape.hasRank() && shape.dims().size() != count) {
-        op.fail(say("it has %1 for %2", counted(static_cast<std::int64_t>(count), "value"), op.phrase(shape)));
+        op.fail(say("it has %1 for %2", counted(count, "value"), op.phrase(shape)));
         return std::nullopt;
     }
     return axesForValues(op, shape, count, noInput);

@@ -1,4 +1,5 @@
 // TensorFlow's variables, optimizers, savers, summaries and lookup tables.
+#include "engine/base/Text.h"
 #include "engine/shapes/rules/common/Sizes.h"
 #include "engine/shapes/rules/tensorflow/TensorFlowRules.h"
 
@@ -50,9 +51,9 @@ Shape shapeOfSlice(std::string_view specification)
     };
     Dims dims;
     while (specification.find(' ') != std::string_view::npos)
-        dims.push_back(numberIn(takeField(specification, ' ')));
+        dims.push_back(numberIn(takeUntil(specification, ' ')));
     for (Dim& size : dims) {
-        const std::string_view extent = takeField(specification, ':');
+        const std::string_view extent = takeUntil(specification, ':');
         size = extent == "-" ? size : numberIn(extent.substr(extent.find(',') + 1));
     }
     return dims.empty() ? Shape::unknown() : dims;

@@ -1,4 +1,4 @@
-#include "engine/names/Definitions.h"
+#include "engine/graph/Definitions.h"
 
 namespace twinscope {
 

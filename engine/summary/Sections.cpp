@@ -1,4 +1,4 @@
-#include "engine/diagram/Sections.h"
+#include "engine/summary/Sections.h"
 
 #include "engine/names/NameConventions.h"
 
@@ -18,7 +18,7 @@ public:
         findSavingCalls();
     }
 
-    IdVector<OpId, Section> find() &&
+    Sections find() &&
     {
         for (const BodyId id : m_graph.bodies()) {
             const Body& body = m_graph.body(id);
@@ -153,7 +153,7 @@ private:
     }
 
     const Graph& m_graph;
-    IdVector<OpId, Section> m_sections;
+    Sections m_sections;
     IdVector<OpId, bool> m_seesData;
     IdVector<ScopeId, Section> m_scopeSections;
     IdVector<OpId, bool> m_savesOrRestores;
@@ -161,22 +161,9 @@ private:
 
 } // namespace
 
-IdVector<OpId, Section> findSections(const Graph& graph)
+Sections findSections(const Graph& graph)
 {
     return SectionFinder(graph).find();
-}
-
-void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, IdVector<OpId, Section>& sections)
-{
-    const auto choose = [&](OpId op, bool setAside) { sections[op] = setAside ? Section::Chosen : Section::Main; };
-    for (const OpId op : graph.ops()) {
-        if (const auto type = choices.types.find(graph.op(op).type->name); type != choices.types.end())
-            choose(op, type->second);
-        else if (choices.broughtBack.contains(sections[op]))
-            choose(op, false);
-    }
-    for (const auto& [op, setAside] : choices.ops[side])
-        choose(op, setAside);
 }
 
 QString titleOf(Section section)

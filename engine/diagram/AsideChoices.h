@@ -1,0 +1,25 @@
+// Which ops the user has set aside, or brought back into the model.
+#pragma once
+
+#include "engine/graph/Side.h"
+#include "engine/summary/Sections.h"
+
+#include <map>
+#include <set>
+
+namespace twinscope {
+
+inline constexpr std::array automaticSections = {Section::Gradients,    Section::Optimizers, Section::Regularizers,
+                                                 Section::Initializers, Section::Savers,     Section::Summaries,
+                                                 Section::Library};
+
+// True sets aside and false brings back; an op's own entry wins over its type's.
+struct AsideChoices {
+    std::set<Section> broughtBack;
+    std::map<std::string, bool, std::less<>> types;
+    BySide<std::map<OpId, bool>> ops;
+};
+
+void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Sections& sections);
+
+} // namespace twinscope
