@@ -1,5 +1,8 @@
 #include "app/canvas/Theme.h"
 
+#include <QGuiApplication>
+#include <QPalette>
+
 namespace twinscope {
 
 const Theme& Theme::light()
@@ -38,6 +41,11 @@ const Theme& Theme::dark()
                              .spotlight = 0xf5c542,
                              .marks = {0xb79bff, 0x55d184, 0x54c0f5, 0xff7b7b, 0xf5b04a, 0x9ba4b3}};
     return theme;
+}
+
+const Theme& Theme::current()
+{
+    return QGuiApplication::palette().text().color().lightness() > 128 ? dark() : light();
 }
 
 QColor Theme::colourOf(OpFamily family) const

@@ -25,6 +25,7 @@ struct Theme {
 
     static const Theme& light();
     static const Theme& dark();
+    static const Theme& current(); // The one that the application's palette was made from.
 
     QColor colourOf(Mark mark) const { return marks.at(static_cast<std::size_t>(mark)); }
     QColor colourOf(OpFamily family) const;

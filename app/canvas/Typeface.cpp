@@ -12,11 +12,11 @@ namespace {
 constexpr double badgeHeight = 16;
 constexpr double capitalsCentre = 0.36; // Above the baseline, as a share of the font's size.
 
-QFont pictureFont(int pixelSize, QFont::Weight weight)
+QFont pictureFont(TextRole role)
 {
     QFont font(fontFamily);
-    font.setPixelSize(pixelSize);
-    font.setWeight(weight);
+    font.setPixelSize(role == TextRole::Title ? 13 : 11);
+    font.setWeight(role == TextRole::Title ? QFont::DemiBold : QFont::Normal);
     font.setKerning(false);
     font.setHintingPreference(QFont::PreferNoHinting);
     // Ligatures and alternates would also turn a name's "->" or "1x1" into something else.
@@ -66,14 +66,14 @@ private:
 // These are never destroyed, because a font must not outlive the application object.
 const QFont& fontFor(TextRole role)
 {
-    static const auto* fonts = new std::array{pictureFont(13, QFont::DemiBold), pictureFont(11, QFont::Normal)};
+    static const auto* fonts = new std::array{pictureFont(TextRole::Title), pictureFont(TextRole::Detail)};
     return fonts->at(static_cast<std::size_t>(role));
 }
 
 double textWidth(const QString& text, TextRole role)
 {
-    static auto* title = new LetterWidths(pictureFont(13, QFont::DemiBold));
-    static auto* detail = new LetterWidths(pictureFont(11, QFont::Normal));
+    static auto* title = new LetterWidths(pictureFont(TextRole::Title));
+    static auto* detail = new LetterWidths(pictureFont(TextRole::Detail));
     return (role == TextRole::Title ? title : detail)->of(text);
 }
 

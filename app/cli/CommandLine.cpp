@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+
 namespace twinscope {
 namespace {
 
@@ -83,6 +85,7 @@ int runCommandLine(int argc, char** argv)
     }
     app.footer("Exit status: 0 nothing to report, 1 findings, 2 trouble. Each command has its own --help.");
 
+    std::signal(SIGXFSZ, SIG_IGN); // Past a limit on the size of files, a write fails and cleans up.
     Console console;
     try {
         app.parse(argc, argv);

@@ -43,14 +43,6 @@ const char* terminalStyle(SpanStyle style)
     return "";
 }
 
-QJsonArray phrasesJson(const std::vector<Phrase>& phrases)
-{
-    QJsonArray lines;
-    for (const Phrase& phrase : phrases)
-        lines.append(phrase.text());
-    return lines;
-}
-
 } // namespace
 
 Console::Console()
@@ -138,6 +130,14 @@ QJsonArray findingsJson(const Findings& findings)
                                 {"advice", finding.advice.text()}});
     }
     return list;
+}
+
+QJsonArray phrasesJson(const std::vector<Phrase>& phrases)
+{
+    QJsonArray lines;
+    for (const Phrase& phrase : phrases)
+        lines.append(phrase.text());
+    return lines;
 }
 
 } // namespace twinscope

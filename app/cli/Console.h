@@ -39,5 +39,6 @@ ExitCode exitCodeFor(const Findings& findings);
 
 // For the "findings" key of a command's JSON.
 QJsonArray findingsJson(const Findings& findings);
+QJsonArray phrasesJson(const std::vector<Phrase>& phrases);
 
 } // namespace twinscope

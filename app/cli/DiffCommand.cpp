@@ -25,18 +25,12 @@ Findings withFewItems(Findings findings)
     return findings;
 }
 
-ComparedGraph withShapes(const ModelFile& file, const ModelFile& other)
-{
-    const bool isOtherGraphOfFile = file.name == other.name && file.chosen != other.chosen;
-    const QString choice =
-        isOtherGraphOfFile ? file.choices[file.chosen].tags.value(0, QString::number(file.chosen)) : QString();
-    return {isOtherGraphOfFile ? file.name + '[' + choice + ']' : file.name, file.graph, inferShapes(file.graph)};
-}
-
 ComparisonPtr compareFiles(const ModelFile& left, const ModelFile& right)
 {
-    std::future<ComparedGraph> second = std::async(std::launch::async, [&] { return withShapes(right, left); });
-    return compareGraphs({withShapes(left, right), second.get()});
+    const BySide<QString> titles = distinctTitles(left, right);
+    std::future<ShapesPtr> rightShapes = std::async(std::launch::async, [&] { return inferShapes(right.graph); });
+    return compareGraphs(
+        {{titles.left, left.graph, inferShapes(left.graph)}, {titles.right, right.graph, rightShapes.get()}});
 }
 
 class DiffCommand final : public Command {

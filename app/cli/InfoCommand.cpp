@@ -1,88 +1,15 @@
 // twinscope info: what a file is and what it holds.
+#include "app/cli/InfoJson.h"
 #include "app/cli/ModelLoading.h"
 #include "engine/graph/AttributeText.h"
 #include "engine/summary/Summary.h"
 
-#include <QJsonArray>
 #include <QJsonObject>
 
 namespace twinscope {
 namespace {
 
 constexpr std::size_t infoRowsShown = 20;
-
-QJsonArray infoTensorsJson(const Shapes& shapes, const std::vector<TensorId>& tensors)
-{
-    QJsonArray list;
-    for (const TensorId tensor : tensors)
-        list.append(QJsonObject{{"name", toQString(shapes.graph().tensorName(tensor))},
-                                {"dtype", toQString(nameOf(shapes.type(tensor)))}});
-    return list;
-}
-
-void addGraphJson(QJsonObject& json, const ModelFile& file)
-{
-    const Graph& graph = *file.graph;
-    const ShapesPtr shapes = inferShapes(file.graph);
-    const GraphSummary summary = summarize(*shapes);
-    QVariantMap types;
-    for (const TypeCount& type : summary.types)
-        types[toQString(type.name)] = static_cast<qint64>(type.count);
-    QJsonArray graphs;
-    for (const GraphChoice& choice : file.choices) {
-        graphs.append(QJsonObject{{"tags", QJsonArray::fromStringList(choice.tags)},
-                                  {"description", choice.description},
-                                  {"ops", static_cast<qint64>(choice.opCount)}});
-    }
-    QJsonArray signatures;
-    for (const SignatureEntry& entry : graph.signatures()) {
-        signatures.append(QJsonObject{{"signature", toQString(entry.signature)},
-                                      {"key", toQString(entry.key)},
-                                      {"tensor", toQString(graph.tensorName(entry.tensor))},
-                                      {"output", entry.isOutput}});
-    }
-    json["ops"] = static_cast<qint64>(graph.fileOpCount());
-    json["bodies"] = static_cast<qint64>(summary.bodyCount);
-    json["ops_in_bodies"] = static_cast<qint64>(summary.bodyOpCount);
-    json["op_types"] = QJsonObject::fromVariantMap(types);
-    json["inputs"] = infoTensorsJson(*shapes, summary.inputs);
-    json["outputs"] = infoTensorsJson(*shapes, summary.outputs);
-    json["signatures"] = signatures;
-    json["parameters"] = static_cast<qint64>(summary.parameters.values);
-    json["unsized_parameters"] = static_cast<qint64>(summary.parameters.unsized);
-    json["graphs"] = graphs;
-    json["graph"] = static_cast<qint64>(file.chosen);
-}
-
-void addCheckpointJson(QJsonObject& json, const Checkpoint& checkpoint)
-{
-    QVariantMap shapes; // A map sorts the keys, which a QJsonObject needs to take them quickly.
-    QVariantMap types;
-    for (const CheckpointEntry& entry : checkpoint.entries) {
-        QJsonArray dims;
-        for (const std::int64_t size : entry.dims)
-            dims.append(static_cast<qint64>(size));
-        shapes[toQString(entry.key)] = dims;
-        types[toQString(entry.key)] = toQString(nameOf(entry.type));
-    }
-    json["keys"] = QJsonObject::fromVariantMap(shapes);
-    json["dtypes"] = QJsonObject::fromVariantMap(types);
-    json["parameters"] = static_cast<qint64>(countParameters(checkpoint).values);
-}
-
-QJsonObject infoJson(const ModelFile& file)
-{
-    QJsonObject json{{"format", toQString(nameOf(file.format))},
-                     {"producer", file.producer},
-                     {"version", file.version},
-                     {"files", QJsonArray::fromStringList(file.files)},
-                     {"warnings", QJsonArray::fromStringList(file.warnings)}};
-    if (file.graph)
-        addGraphJson(json, file);
-    else
-        addCheckpointJson(json, *file.checkpoint);
-    return json;
-}
 
 // Prints titled lists of two columns.
 class InfoPrinter {

@@ -9,6 +9,7 @@ namespace twinscope {
 class ModelLoader {
 public:
     void declare(Syntax& syntax);
+    Status checkFileCount(qsizetype count) const; // There may be no more choices of a graph than files.
 
     // The nth --graph belongs to the nth path. Every file must hold a graph.
     Result<std::vector<ModelFile>> loadGraphs(const QStringList& paths, Console& console) const;

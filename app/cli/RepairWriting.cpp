@@ -4,8 +4,6 @@
 #include <QJsonArray>
 #include <QJsonObject>
 
-#include <csignal>
-
 namespace twinscope {
 namespace {
 
@@ -34,7 +32,6 @@ Status RepairWriter::write(const Result<RenamePlan>& plan, const ModelFile& file
 {
     if (!plan)
         return plan.error();
-    std::signal(SIGXFSZ, SIG_IGN); // Past a limit on the size of files, the write fails and cleans up.
     const Result<RepairOutcome> outcome = writeRepair(*plan, file, {m_output, m_force, std::move(otherInputs)});
     if (!outcome)
         return outcome.error();

@@ -1,7 +1,7 @@
 #include "app/dialogs/ExportDialog.h"
 
-#include "app/dialogs/Forms.h"
 #include "app/export/PictureFile.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/diagram/Titles.h"
 #include "engine/findings/Shortening.h"
 
@@ -88,12 +88,10 @@ ExportDialog::ExportDialog(const Explorer& explorer, Picture view, const QString
 QWidget* ExportDialog::subjectChoices()
 {
     const QString scope =
-        m_scope.isEmpty()
-            ? tr("The selected scope")
-            : tr("The scope %1")
-                  .arg(shortened(fullName(*m_board.sheetOf(m_scope.side).outline, m_scope.node, m_scope.side), 50)
-                           .text()
-                           .replace('&', "&&"));
+        m_scope.isEmpty() ? tr("The selected scope")
+                          : tr("The scope %1")
+                                .arg(menuText(shortened(
+                                    fullName(*m_board.sheetOf(m_scope.side).outline, m_scope.node, m_scope.side), 50)));
     const QStringList labels = {tr("The whole picture, folded as it is"), tr("Only the part in view"), scope,
                                 tr("The whole graph, with everything unfolded"), tr("Only the differences")};
     auto* choices = new QWidget;
@@ -163,9 +161,9 @@ Picture ExportDialog::pictureOf(Subject subject, const std::stop_token& stop) co
     if (subject == Subject::Scope) {
         if (board.isSplit())
             board.sheets = {board.sheetOf(m_scope.side)};
-        board.sheets.front().isolate(m_scope.node);
+        board.narrow({.kind = Narrowing::Kind::Scope, .from = m_scope});
     } else if (subject != Subject::Picture) {
-        board.filter(subject == Subject::Differences ? OpFilter::Differences : OpFilter::None);
+        board.narrow({.filter = subject == Subject::Differences ? OpFilter::Differences : OpFilter::None});
     }
     for (Sheet& sheet : subject == Subject::Everything ? board.sheets : std::span<Sheet>())
         sheet.view.open = foldsToDepth(*sheet.outline, NodeId::Root, allLevels);

@@ -1,9 +1,9 @@
 #include "app/dialogs/HelpDialog.h"
 
+#include "app/canvas/Theme.h"
 #include "app/panels/Report.h"
-#include "app/panels/RowDelegate.h"
+#include "engine/diagram/BoxText.h"
 
-#include <QApplication>
 #include <QBoxLayout>
 #include <QDialogButtonBox>
 #include <QMenuBar>
@@ -62,7 +62,7 @@ HelpDialog::HelpDialog(const QMenuBar& menus, QWidget* parent)
 {
     setWindowTitle(tr("Colours and Shortcuts"));
     resize(680, 680);
-    const Theme& theme = themeOf(QApplication::palette());
+    const Theme& theme = Theme::current();
     Report report(theme);
     report.title("The picture");
     for (const auto& [mark, meaning] : markMeanings)

@@ -1,6 +1,6 @@
 #include "app/dialogs/InputsDialog.h"
 
-#include "app/dialogs/Forms.h"
+#include "app/panels/PlainWidgets.h"
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>

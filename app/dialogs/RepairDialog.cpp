@@ -1,7 +1,7 @@
 #include "app/dialogs/RepairDialog.h"
 
-#include "app/dialogs/Forms.h"
 #include "app/panels/Inspector.h"
+#include "app/panels/PlainWidgets.h"
 #include "app/panels/RowDelegate.h"
 
 #include <QBoxLayout>

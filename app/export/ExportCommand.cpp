@@ -1,8 +1,8 @@
 // `twinscope export`: the window's picture, with no window.
 #include "app/canvas/Drafting.h"
 #include "app/cli/Command.h"
+#include "app/cli/Launch.h"
 #include "app/export/PictureFile.h"
-#include "app/window/Launch.h"
 #include "engine/diagram/Board.h"
 
 #include <QFileInfo>
@@ -69,7 +69,7 @@ private:
     Status arrange(Board& board) const
     {
         if (m_differences)
-            board.filter(OpFilter::Differences);
+            board.narrow({.filter = OpFilter::Differences});
         bool hasScope = m_scope.isEmpty();
         for (Sheet& sheet : board.sheets) {
             const NodeId scope = m_scope.isEmpty() ? NodeId::None : scopeNamed(*sheet.outline, m_scope.toStdString());

@@ -47,13 +47,6 @@ void noteUsage(Usage& usage, const PicturePane& pane, const Theme& theme)
 
 } // namespace
 
-QString meaningOf(Mark mark)
-{
-    constexpr std::array meanings = {"renamed",       "only on this side", "changed",
-                                     "has a problem", "a dimension",       "a note"};
-    return meanings.at(static_cast<std::size_t>(mark));
-}
-
 Legend::Legend(const Picture& picture, double width)
     : m_theme(*picture.theme)
     , m_width(width)

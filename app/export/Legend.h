@@ -32,7 +32,4 @@ private:
     double m_height = 0;
 };
 
-// "renamed", "only on this side"
-QString meaningOf(Mark mark);
-
 } // namespace twinscope

@@ -1,6 +1,7 @@
 #include "app/panels/Breadcrumbs.h"
 
 #include "app/canvas/Tooltip.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/diagram/Titles.h"
 #include "engine/findings/Shortening.h"
 
@@ -28,7 +29,7 @@ void Breadcrumbs::follow()
     const Outline& outline = m_explorer.outline(side);
     const NodeId innermost = m_explorer.selection().isEmpty() ? NodeId::Root : m_explorer.selection().node;
     for (NodeId node = innermost; node != NodeId::None; node = outline.node(node).parent) {
-        const QString name = shortened(plainTitle(outline, node, side), maxCrumbLength).text().replace('&', "&&");
+        const QString name = menuText(shortened(plainTitle(outline, node, side), maxCrumbLength));
         auto* crumb = new QAction(this);
         crumb->setIconText(node == NodeId::Root ? name : "›  " + name);
         crumb->setToolTip(plainTooltip({toQString(fullName(outline, node, side))}));

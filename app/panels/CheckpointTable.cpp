@@ -1,10 +1,9 @@
 #include "app/panels/CheckpointTable.h"
 
-#include "app/dialogs/Forms.h"
-#include "app/panels/RowDelegate.h"
+#include "app/canvas/Theme.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/graph/AttributeText.h"
 
-#include <QApplication>
 #include <QHeaderView>
 #include <QSortFilterProxyModel>
 
@@ -57,7 +56,7 @@ public:
         const KeyCheck* check =
             index.column() < firstStatusColumn ? nullptr : row.checks[idAt<Side>(index.column() - firstStatusColumn)];
         if (role == Qt::ForegroundRole && check && check->status != KeyStatus::Restores)
-            return themeOf(QApplication::palette()).colourOf(Mark::Problem);
+            return Theme::current().colourOf(Mark::Problem);
         if (role != Qt::DisplayRole)
             return {};
         switch (index.column()) {

@@ -16,12 +16,4 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/)
                             fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width()));
 }
 
-QLabel* headingLabel(const QString& text)
-{
-    auto* label = new QLabel(text);
-    label->setProperty("heading", true);
-    label->setIndent(0);
-    return label;
-}
-
 } // namespace twinscope

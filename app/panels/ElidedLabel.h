@@ -15,7 +15,4 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 };
 
-// A panel's title.
-QLabel* headingLabel(const QString& text);
-
 } // namespace twinscope

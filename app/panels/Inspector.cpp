@@ -1,12 +1,12 @@
 #include "app/panels/Inspector.h"
 
-#include "app/panels/ElidedLabel.h"
+#include "app/canvas/Theme.h"
 #include "app/panels/OpTable.h"
 #include "app/panels/Overview.h"
-#include "app/panels/RowDelegate.h"
+#include "app/panels/PlainWidgets.h"
 
-#include <QApplication>
 #include <QBoxLayout>
+#include <QLabel>
 #include <QPushButton>
 #include <QTextBrowser>
 
@@ -99,7 +99,7 @@ const Finding* Inspector::finding() const
 
 void Inspector::refresh()
 {
-    Report report(themeOf(QApplication::palette()));
+    Report report(Theme::current());
     if (m_explorer.document())
         write(report);
     m_links = report.links();

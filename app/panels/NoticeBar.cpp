@@ -1,5 +1,6 @@
 #include "app/panels/NoticeBar.h"
 
+#include "app/panels/PlainWidgets.h"
 #include "engine/findings/Shortening.h"
 
 #include <QBoxLayout>
@@ -16,14 +17,12 @@ constexpr qsizetype maxNoticeLineLength = 500;
 } // namespace
 
 NoticeBar::NoticeBar(const QString& accessibleName, bool canBeDismissed)
-    : m_text(new QLabel)
+    : m_text(wrappedLabel())
     , m_button(new QPushButton)
 {
     setObjectName("notice");
     setAccessibleName(accessibleName);
-    m_text->setTextFormat(Qt::PlainText);
-    m_text->setWordWrap(true);
-    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+
     m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_button->setFlat(true);
     auto* row = new QHBoxLayout(this);
@@ -57,7 +56,7 @@ void NoticeBar::present(const QString& text, bool isError, Offer offer)
         line = shortened(line, maxNoticeLineLength).text();
     m_text->setText(lines.join('\n'));
     m_offer = std::move(offer);
-    m_button->setText(displayText(m_offer.label).replace('&', "&&"));
+    m_button->setText(menuText(m_offer.label));
     m_button->setVisible(!m_offer.label.isEmpty());
     setProperty("error", isError);
     style()->polish(this);

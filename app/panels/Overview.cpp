@@ -1,6 +1,5 @@
 #include "app/panels/Overview.h"
 
-#include "app/export/Legend.h"
 #include "engine/diagram/BoxText.h"
 #include "engine/diagram/Titles.h"
 #include "engine/summary/Summary.h"

@@ -27,11 +27,6 @@ Phrase fitted(const Phrase& whole, const QFontMetricsF& metrics, double room)
 
 } // namespace
 
-const Theme& themeOf(const QPalette& palette)
-{
-    return palette.text().color().lightness() > 128 ? Theme::dark() : Theme::light();
-}
-
 QVariant rowData(int role, const std::function<Row()>& make)
 {
     switch (role) {
@@ -48,7 +43,7 @@ QVariant rowData(int role, const std::function<Row()>& make)
 
 void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    const Theme& theme = themeOf(option.palette);
+    const Theme& theme = Theme::current();
     const Row row = index.data(rowRole).value<Row>();
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected))

@@ -30,9 +30,6 @@ public:
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 };
 
-// The theme that the application's palette was made from.
-const Theme& themeOf(const QPalette& palette);
-
 } // namespace twinscope
 
 Q_DECLARE_METATYPE(twinscope::Row)

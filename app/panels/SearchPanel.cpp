@@ -1,11 +1,12 @@
 #include "app/panels/SearchPanel.h"
 
-#include "app/panels/ElidedLabel.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/graph/OpIds.h"
 #include "engine/session/Search.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QLineEdit>
 
 namespace twinscope {

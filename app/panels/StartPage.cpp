@@ -1,6 +1,7 @@
 #include "app/panels/StartPage.h"
 
 #include "app/panels/ElidedLabel.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/base/Text.h"
 
 #include <QBoxLayout>
@@ -43,7 +44,7 @@ QString recentTitle(const QStringList& paths)
 {
     QStringList names;
     for (const QString& path : paths)
-        names << displayText(QFileInfo(path).fileName()).replace('&', "&&");
+        names << menuText(QFileInfo(path).fileName());
     return names.join(QObject::tr(" and "));
 }
 

@@ -290,24 +290,9 @@ void Actions::addAsideMenu(QMenu* view)
 void Actions::chooseAside(bool byType, bool setAside)
 {
     const Selection& selection = m_parts.explorer.selection();
-    const Document& document = *m_parts.explorer.document();
-    const Outline& outline = m_parts.explorer.outline(selection.side);
     AsideChoices choices = m_parts.explorer.aside();
-    if (byType) {
-        const std::string_view type = document.op(selection.opRef()).type->name;
-        choices.types[std::string(type)] = setAside;
-        for (const Side side : document.sides())
-            std::erase_if(choices.ops[side], [&](const auto& choice) {
-                return document.op({side, choice.first}).type->name == type;
-            });
-    } else {
-        for (const Side side : document.sides()) {
-            for (const OpId op : document.graph(side).ops()) {
-                if (outline.contains(selection.node, outline.nodeOf({side, op})))
-                    choices.ops[side][op] = setAside;
-            }
-        }
-    }
+    (byType ? chooseSelectedType : chooseSelected)(choices, m_parts.explorer.outline(selection.side), selection,
+                                                   setAside);
     m_parts.explorer.setAside(std::move(choices));
 }
 

@@ -8,17 +8,6 @@
 
 namespace twinscope {
 
-// A node of one side's sheet and, unless it is a group, the op in it: the box's own or one of its rows.
-struct Selection {
-    Side side = Side::Left;
-    NodeId node = NodeId::None;
-    OpId op = OpId::None;
-
-    bool isEmpty() const { return node == NodeId::None; }
-    OpRef opRef() const { return {side, op}; }
-    bool operator==(const Selection&) const = default;
-};
-
 // What the cameras should do when a new picture arrives.
 struct Arrival {
     enum class Kind : std::uint8_t {
@@ -58,8 +47,8 @@ public:
     void unfoldWithin(const Selection& group);
     void unfoldToDepth(int depth);
 
-    OpFilter filter() const { return m_wantedFocus.filter; }
-    QString focusText() const { return m_focus.text; } // Empty while everything is shown.
+    OpFilter filter() const { return m_wantedFilter; }
+    QString focusText() const { return m_board.narrowingText(); } // Empty while everything is shown.
     void setFilter(OpFilter filter);
     void trace(const Selection& from, Direction direction);
     void traceBetween(const Selection& one, const Selection& other);
@@ -69,8 +58,6 @@ public:
     Selection previousSelection() const { return canTravel(-1) ? m_history[m_historyAt - 1] : Selection(); }
     Selection selectionOf(OpRef op) const;
     Selection selectionOf(Side side, NodeId node) const;
-    // The node that stands for a selection on a side's sheet, which may be the other sheet. It may be None.
-    NodeId nodeOn(Side side, const Selection& selection) const;
     void select(const Selection& selection);
     // Also unfolds what hides it and brings it into view.
     void goTo(const Selection& selection);
@@ -83,26 +70,21 @@ signals:
     void selectionChanged();
 
 private:
-    struct Focus {
-        OpFilter filter = OpFilter::None;
-        QString text;
-    };
     using Edit = std::function<void(Board&)>;
 
     void rebuild(DocumentPtr document, bool isSplit, bool keepsView);
     bool acceptsChanges() const { return hasPicture() && !m_isRebuilding; }
-    void edit(Edit change, const Arrival& arrival, const std::optional<Focus>& focus = {});
-    void narrow(const Focus& focus, const std::function<NodeSet(const Outline&, Side)>& keep);
+    void edit(Edit change, const Arrival& arrival);
+    void narrow(const Narrowing& narrowing);
     void reveal(const Selection& selection);
 
     Drafting m_drafting;
     Board m_board;
     AsideChoices m_aside;
     bool m_showsControlEdges = true;
-    Focus m_focus;
-    Focus m_wantedFocus;
-    std::vector<Edit> m_pending; // Not yet on screen.
-    bool m_isRebuilding = false; // Node ids are about to change, so edits would be meaningless.
+    OpFilter m_wantedFilter = OpFilter::None; // With the pending edits.
+    std::vector<Edit> m_pending;              // Not yet on screen.
+    bool m_isRebuilding = false;              // Node ids are about to change, so edits would be meaningless.
     Selection m_selection;
     std::vector<Selection> m_history;
     std::ptrdiff_t m_historyAt = -1;

@@ -1,5 +1,7 @@
 #include "app/window/GraphArea.h"
 
+#include "app/canvas/Framing.h"
+#include "app/panels/PlainWidgets.h"
 #include "engine/diagram/Titles.h"
 #include "engine/findings/Shortening.h"
 
@@ -9,37 +11,11 @@
 namespace twinscope {
 namespace {
 
-constexpr double smallestWholeZoom = 0.62; // A picture that fits at this zoom opens whole.
-constexpr double viewMargin = 24;
 constexpr qsizetype maxStubChoices = 25;
 
 QPointF headerCorner(const SceneBox& box)
 {
     return box.rect.topLeft() + QPointF(box.titleOffset, 0);
-}
-
-// Puts [low, high] in the middle of a view of that length, or its start at the view's where it is too long.
-double centreOn(double low, double high, double length)
-{
-    return high - low <= length ? (low + high) / 2 : low + length / 2;
-}
-
-// A box, and as many of the ops that the first finding's steps point at as fit in the room with it.
-QRectF withWhatExplainsIt(const Scene& scene, int box, QSizeF room)
-{
-    const Document& document = scene.outline->document();
-    QRectF subject = scene.boxes[box].rect;
-    if (scene.boxOf(scene.outline->nodeOf(openingOp(document))) != box)
-        return subject;
-    for (const Phrase& step : document.findings.front().steps) {
-        for (const Span& span : step.spans()) {
-            const int other = span.targets.empty() ? -1 : scene.boxOf(scene.outline->nodeOf(span.targets.front()));
-            const QRectF wider = other < 0 ? subject : subject | scene.boxes[other].rect;
-            if (wider.width() <= room.width() && wider.height() <= room.height())
-                subject = wider;
-        }
-    }
-    return subject;
 }
 
 } // namespace
@@ -165,7 +141,7 @@ void GraphArea::showBoard(const Arrival& arrival)
         else
             camera.moveTo(camera.centre() + shifts[side].value_or(QPointF()), camera.zoom());
         if (arrival.kind == Arrival::Kind::Selection)
-            bringIntoView(side, selectedBox(side));
+            bringIntoView(canvas(side), selectedBox(side));
     }
     refreshMinimaps();
     showSelection();
@@ -179,8 +155,8 @@ std::optional<QPointF> GraphArea::anchorShift(Side side, const Arrival& arrival)
         before->outline != m_explorer.board().sheetOf(side).outline || arrival.kind == Arrival::Kind::Overview)
         return std::nullopt;
     const Scene& after = *m_explorer.board().sheetOf(side).scene;
-    const int oldBox = before->boxOf(
-        m_explorer.nodeOn(side, arrival.kind == Arrival::Kind::Anchor ? arrival.anchor : m_explorer.selection()));
+    const int oldBox = before->boxOf(m_explorer.board().nodeOn(
+        side, arrival.kind == Arrival::Kind::Anchor ? arrival.anchor : m_explorer.selection()));
     const int newBox = oldBox < 0 ? -1 : after.boxOf(before->boxes[oldBox].node);
     if (newBox < 0)
         return QPointF();
@@ -197,66 +173,17 @@ void GraphArea::limitCameras()
     }
 }
 
-// A long graph is never fitted, which would make it a hairline: it opens at its start, or at the selection.
 void GraphArea::showOverview(Side side)
 {
     if (!canvas(side).scene())
         return;
-    const Scene& scene = *canvas(side).scene();
-    Camera& camera = cameraOf(side);
-    const double wholeZoom = camera.zoomToFit(scene.bounds());
-    const double zoom = wholeZoom >= smallestWholeZoom ? wholeZoom : Camera::readableZoom;
-    const QSizeF view = QSizeF(canvas(side).size()) / zoom;
-    const QRectF all = scene.bounds().adjusted(-viewMargin, -viewMargin, viewMargin, viewMargin);
-
-    QRectF subject; // The boxes of the model's first screenful.
-    for (const int box : scene.boxIndex.touching({all.topLeft(), QSizeF(all.width(), view.height())})) {
-        const QRectF wider = subject | scene.boxes[box].rect;
-        if (!scene.boxes[box].isOpen && scene.nodeOf(box).section == Section::Main && wider.width() <= view.width())
-            subject = wider;
-    }
-    const int selected = selectedBox(side);
-    if (selected >= 0)
-        subject = withWhatExplainsIt(scene, selected, view - QSizeF(2 * viewMargin, 2 * viewMargin));
-    const auto keepInside = [](double wish, double low, double high, double length) {
-        return high - low <= length ? (low + high) / 2 : std::clamp(wish, low + length / 2, high - length / 2);
-    };
-    const double y =
-        selected < 0 ? all.top() : centreOn(subject.top() - viewMargin, subject.bottom() + viewMargin, view.height());
-    camera.moveTo({keepInside(subject.center().x(), all.left(), all.right(), view.width()),
-                   keepInside(y, all.top(), all.bottom(), view.height())},
-                  zoom);
+    frameOverview(canvas(side), selectedBox(side));
     m_isAtOverview = true;
-}
-
-void GraphArea::bringIntoView(Side side, int box)
-{
-    if (box < 0)
-        return;
-    Camera& camera = cameraOf(side);
-    const std::vector<SceneBox>& boxes = canvas(side).scene()->boxes;
-    const bool isReadable = camera.zoom() >= smallestWholeZoom;
-    const double zoom = isReadable ? camera.zoom() : Camera::readableZoom;
-    const QSizeF size = QSizeF(canvas(side).size()) / zoom;
-    // Across, it takes in the outermost scope around the box that fits.
-    int outer = box;
-    while (boxes[outer].parent >= 0 && boxes[boxes[outer].parent].rect.width() <= size.width())
-        outer = boxes[outer].parent;
-    const QRectF rect(QPointF(boxes[outer].rect.left(), boxes[box].rect.top() - viewMargin),
-                      QPointF(boxes[outer].rect.right(), boxes[box].rect.bottom() + viewMargin));
-    const QRectF view = canvas(side).view();
-    const bool showsAcross = isReadable && rect.left() >= view.left() && rect.right() <= view.right();
-    const bool showsDown = isReadable && rect.top() >= view.top() && rect.bottom() <= view.bottom();
-    if (!showsAcross || !showsDown) {
-        camera.glideTo({showsAcross ? camera.centre().x() : centreOn(rect.left(), rect.right(), size.width()),
-                        showsDown ? camera.centre().y() : centreOn(rect.top(), rect.bottom(), size.height())},
-                       zoom);
-    }
 }
 
 int GraphArea::selectedBox(Side side) const
 {
-    return canvas(side).scene()->boxOf(m_explorer.nodeOn(side, m_explorer.selection()));
+    return canvas(side).scene()->boxOf(m_explorer.board().nodeOn(side, m_explorer.selection()));
 }
 
 void GraphArea::showSelection()
@@ -288,7 +215,7 @@ void GraphArea::click(Side side, const Hit& hit, QPoint globalPosition)
     const bool isByKey = globalPosition.isNull();
     for (const Side other : cameraSides()) {
         if (isByKey || (m_explorer.board().isSplit() && other != side))
-            bringIntoView(other, selectedBox(other));
+            bringIntoView(canvas(other), selectedBox(other));
     }
 }
 
@@ -309,7 +236,7 @@ void GraphArea::followStub(Side side, const Hit& hit, QPoint globalPosition)
                             });
             break;
         }
-        const QString name = shortened(fullName(*scene.outline, stub.target, side), 80).text().replace('&', "&&");
+        const QString name = menuText(shortened(fullName(*scene.outline, stub.target, side), 80));
         menu->addAction(name, this,
                         [this, target = m_explorer.selectionOf(side, stub.target)] { m_explorer.goTo(target); });
     }

@@ -35,7 +35,6 @@ private:
     void showBoard(const Arrival& arrival);
     std::optional<QPointF> anchorShift(Side side, const Arrival& arrival) const;
     void showOverview(Side side);
-    void bringIntoView(Side side, int box);
     void limitCameras();
     void showSelection();
     void refreshMinimaps();

@@ -3,6 +3,7 @@
 #include "app/panels/Breadcrumbs.h"
 #include "app/panels/FindingsPanel.h"
 #include "app/panels/Inspector.h"
+#include "app/panels/PlainWidgets.h"
 #include "app/panels/ScopeTree.h"
 #include "app/panels/StartPage.h"
 #include "app/window/Appearance.h"

@@ -1,5 +1,5 @@
 // `twinscope [FILE [FILE]]`: the window.
-#include "app/window/Launch.h"
+#include "app/cli/Launch.h"
 #include "app/window/MainWindow.h"
 
 #include <QApplication>

@@ -1,5 +1,7 @@
 #include "engine/diagram/AsideChoices.h"
 
+#include "engine/graph/OpIds.h"
+
 namespace twinscope {
 
 void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Sections& sections)
@@ -13,6 +15,19 @@ void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Se
     }
     for (const auto& [op, setAside] : choices.ops[side])
         choose(op, setAside);
+}
+
+std::map<OpId, bool> carryChoices(const std::map<OpId, bool>& choices, const Graph& from, const Graph& to)
+{
+    std::map<OpId, bool> carried;
+    if (choices.empty())
+        return carried;
+    const OpIds ids(to);
+    for (const auto& [op, setAside] : choices) {
+        if (const OpId same = ids.named(from.op(op).name); same != OpId::None && from.op(op).body == BodyId::Top)
+            carried[same] = setAside;
+    }
+    return carried;
 }
 
 } // namespace twinscope

@@ -22,4 +22,7 @@ struct AsideChoices {
 
 void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Sections& sections);
 
+// The same ops, by name, in a newer version of the file.
+std::map<OpId, bool> carryChoices(const std::map<OpId, bool>& choices, const Graph& from, const Graph& to);
+
 } // namespace twinscope

@@ -246,4 +246,11 @@ QString signOf(Mark mark)
     return signs.at(static_cast<std::size_t>(mark));
 }
 
+QString meaningOf(Mark mark)
+{
+    constexpr std::array meanings = {"renamed",       "only on this side", "changed",
+                                     "has a problem", "a dimension",       "a note"};
+    return meanings.at(static_cast<std::size_t>(mark));
+}
+
 } // namespace twinscope

@@ -46,4 +46,7 @@ std::vector<Badge> badgesOf(const MarkCounts& marks, std::span<const Side> sides
 std::optional<Mark> gravestMark(const MarkCounts& marks, Side side);
 QString signOf(Mark mark);
 
+// "renamed", "only on this side"
+QString meaningOf(Mark mark);
+
 } // namespace twinscope

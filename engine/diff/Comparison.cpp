@@ -135,10 +135,7 @@ QString Comparison::summary() const
 
 ComparisonPtr compareGraphs(BySide<ComparedGraph> graphs, const std::stop_token& stop)
 {
-    if (graphs.left.name == graphs.right.name) {
-        graphs.left.name += " (left)";
-        graphs.right.name += " (right)";
-    }
+
     auto comparison = std::make_shared<const Comparison>(std::move(graphs), stop);
     return stop.stop_requested() ? nullptr : comparison;
 }

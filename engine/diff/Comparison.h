@@ -9,7 +9,7 @@
 namespace twinscope {
 
 struct ComparedGraph {
-    QString name; // What findings call the file. Equal names get "(left)" and "(right)".
+    QString name; // What findings call the file.
     GraphPtr graph;
     std::shared_ptr<const Shapes> shapes;
 };

@@ -11,6 +11,8 @@
 #include "engine/formats/tensorflow/EventLog.h"
 #include "engine/formats/tensorflow/GraphFiles.h"
 
+#include <QFileInfo>
+
 #include <array>
 
 namespace twinscope {
@@ -145,6 +147,25 @@ std::string_view nameOf(FileFormat format)
 QString describe(FileFormat format)
 {
     return formatNames.at(static_cast<std::size_t>(format)).description;
+}
+
+BySide<QString> distinctTitles(const ModelFile& left, const ModelFile& right)
+{
+    const auto folder = [](const ModelFile& file) {
+        return QFileInfo(QFileInfo(file.path).absolutePath()).fileName() + '/';
+    };
+    const auto graph = [](const ModelFile& file) {
+        return file.choices.empty()
+                   ? QString()
+                   : " (" + file.choices[file.chosen].tags.value(0, QString::number(file.chosen)) + ')';
+    };
+    for (const BySide<QString>& titles : {BySide<QString>{left.name, right.name},
+                                          {left.name + graph(left), right.name + graph(right)},
+                                          {folder(left) + left.name, folder(right) + right.name}}) {
+        if (titles.left != titles.right)
+            return titles;
+    }
+    return {left.name + " (left)", right.name + " (right)"};
 }
 
 } // namespace twinscope

@@ -3,7 +3,7 @@
 
 #include "engine/base/Result.h"
 #include "engine/formats/Checkpoint.h"
-#include "engine/graph/Graph.h"
+#include "engine/graph/Side.h"
 
 #include <QStringList>
 
@@ -54,6 +54,9 @@ Result<ModelFile> readModel(const QString& path, const ReadOptions& options = {}
 // The same, but the other kind of file is an error that says so.
 Result<ModelFile> readGraphFile(const QString& path, const ReadOptions& options = {});
 Result<ModelFile> readCheckpointFile(const QString& path, const ReadOptions& options = {});
+
+// What to call the files of a pair. The two differ, even where their names do not.
+BySide<QString> distinctTitles(const ModelFile& left, const ModelFile& right);
 
 std::string_view nameOf(FileFormat format); // "graphdef-text". Scripts rely on it.
 QString describe(FileFormat format);        // "TensorFlow GraphDef (text)"

@@ -24,18 +24,6 @@ ModelPtr reusable(const ModelRequest& request, const OpenOptions& options)
     return sameFile;
 }
 
-Result<ShapesPtr> inferSupposing(const Shapes& plain, const QStringList& inputs, const std::stop_token& stop)
-{
-    InferenceOptions inference{.stop = stop};
-    for (const QString& input : inputs) {
-        const Result<ShapeOverride> parsed = parseOverride(plain, input);
-        if (!parsed)
-            return parsed.error();
-        inference.overrides.push_back(*parsed);
-    }
-    return inferShapes(plain.graphPtr(), inference);
-}
-
 // A checkpoint comes back with its file alone.
 Result<ModelPtr> openModel(const ModelRequest& request, const OpenOptions& options)
 {
@@ -57,34 +45,15 @@ Result<ModelPtr> openModel(const ModelRequest& request, const OpenOptions& optio
     });
     model->shapes = model->plainShapes = known ? known->plainShapes : inferShapes(graph, {.stop = options.stop});
     checked.get();
-    if (!request.inputs.isEmpty() && model->plainShapes) {
-        const Result<ShapesPtr> supposed = inferSupposing(*model->plainShapes, request.inputs, options.stop);
+    if (model->plainShapes) {
+        const Result<ShapesPtr> supposed = inferSupposing(model->plainShapes, request.inputs, options.stop);
         if (!supposed)
-            return supposed.error();
+            return Error{displayText(model->file.name) + ": " + supposed.error().message, supposed.error().advice};
         model->shapes = *supposed;
     }
     if (model->shapes)
         model->summary = summarize(*model->shapes);
     return ModelPtr(model);
-}
-
-BySide<QString> distinctTitles(const ModelFile& left, const ModelFile& right)
-{
-    const auto folder = [](const ModelFile& file) {
-        return QFileInfo(QFileInfo(file.path).absolutePath()).fileName() + '/';
-    };
-    const auto graph = [](const ModelFile& file) {
-        return file.choices.empty()
-                   ? QString()
-                   : " (" + file.choices[file.chosen].tags.value(0, QString::number(file.chosen)) + ')';
-    };
-    for (const BySide<QString>& titles : {BySide<QString>{left.name, right.name},
-                                          {left.name + graph(left), right.name + graph(right)},
-                                          {folder(left) + left.name, folder(right) + right.name}}) {
-        if (titles.left != titles.right)
-            return titles;
-    }
-    return {left.name + " (left)", right.name + " (right)"};
 }
 
 // In a pair, a graph that the checkpoint restores in full is taken to be the one that wrote it.

@@ -155,6 +155,20 @@ Result<ShapeOverride> parseOverride(const Shapes& plain, TensorId tensor, const 
     return parsed;
 }
 
+Result<ShapesPtr> inferSupposing(const ShapesPtr& plain, const QStringList& inputs, const std::stop_token& stop)
+{
+    InferenceOptions options{.stop = stop};
+    for (const QString& input : inputs) {
+        const Result<ShapeOverride> wanted = parseOverride(*plain, input);
+        if (!wanted)
+            return wanted.error();
+        if (std::ranges::count(options.overrides, wanted->tensor, &ShapeOverride::tensor) > 0)
+            return Error{shownName(plain->graph(), wanted->tensor) + " is given a shape twice."};
+        options.overrides.push_back(*wanted);
+    }
+    return inputs.isEmpty() ? plain : inferShapes(plain->graphPtr(), options);
+}
+
 Result<TensorId> findTensor(const Graph& graph, const QString& name)
 {
     if (const TensorId found = tensorCalled(graph, name.toStdString()); found != TensorId::None)

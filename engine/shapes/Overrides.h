@@ -23,6 +23,9 @@ std::vector<OverridableTensor> overridableTensors(const Shapes& plain);
 Result<ShapeOverride> parseOverride(const Shapes& plain, const QString& nameAndDims);
 Result<ShapeOverride> parseOverride(const Shapes& plain, TensorId tensor, const QString& dims);
 
+// The shapes under what-if inputs, each NAME=DIMS. With none they are `plain` itself, and after a stop null.
+Result<ShapesPtr> inferSupposing(const ShapesPtr& plain, const QStringList& inputs, const std::stop_token& stop = {});
+
 // By its qualified name, by its op's if it is the first output, or by its key in a signature.
 // The error lists names that are near to the wanted one.
 Result<TensorId> findTensor(const Graph& graph, const QString& name);

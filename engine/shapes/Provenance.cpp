@@ -205,6 +205,16 @@ DimensionStory storyOf(const Shapes& shapes, TensorId tensor, int axis)
     return story;
 }
 
+std::vector<int> openAxes(const Shape& shape)
+{
+    std::vector<int> axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (!shape[axis].isInteger())
+            axes.push_back(axis);
+    }
+    return shape.hasRank() ? axes : std::vector{Symbol::wholeRank};
+}
+
 std::vector<TensorId> tensorsSharing(const Shapes& shapes, std::span<const SymbolId> origins)
 {
     std::vector<TensorId> sharing;

@@ -17,6 +17,9 @@ struct DimensionStory {
 // For a tensor of unknown rank, the story of that, whatever the axis.
 DimensionStory storyOf(const Shapes& shapes, TensorId tensor, int axis);
 
+// The axes that have a story: those that are not numbers, or Symbol::wholeRank.
+std::vector<int> openAxes(const Shape& shape);
+
 // The tensors whose shapes depend on any of these origins.
 std::vector<TensorId> tensorsSharing(const Shapes& shapes, std::span<const SymbolId> origins);
 

@@ -16,8 +16,12 @@ DocumentPtr documentOf(const QString& left, const QString& right)
         const GraphPtr graph = graphFromText(Framework::TensorFlow, side == Side::Left ? left : right);
         const QString name = side == Side::Left ? "left" : "right";
         const ShapesPtr shapes = inferShapes(graph);
-        earlier->models[side] = std::make_shared<Model>(Model{
-            {name}, {.name = name, .graph = graph}, shapes, shapes, std::make_shared<NameReport>(checkNames(*graph))});
+        earlier->models[side] = std::make_shared<Model>(Model{{name},
+                                                              {.name = name, .graph = graph},
+                                                              shapes,
+                                                              shapes,
+                                                              std::make_shared<NameReport>(checkNames(*graph)),
+                                                              summarize(*shapes)});
     }
     return *openDocument(earlier->request(), {.reuse = earlier});
 }

@@ -1,8 +1,7 @@
-#include "app/dialogs/Forms.h"
+#include "app/panels/PlainWidgets.h"
 
-#include "app/panels/RowDelegate.h"
+#include "app/canvas/Theme.h"
 
-#include <QApplication>
 #include <QHeaderView>
 #include <QLabel>
 #include <QMessageBox>
@@ -24,8 +23,21 @@ QLabel* problemLabel()
 {
     QLabel* label = wrappedLabel();
     label->setAccessibleName(QObject::tr("Problem"));
-    label->setStyleSheet("color: " + themeOf(QApplication::palette()).colourOf(Mark::Problem).name());
+    label->setStyleSheet("color: " + Theme::current().colourOf(Mark::Problem).name());
     return label;
+}
+
+QLabel* headingLabel(const QString& text)
+{
+    auto* label = new QLabel(text);
+    label->setProperty("heading", true);
+    label->setIndent(0);
+    return label;
+}
+
+QString menuText(const Phrase& text)
+{
+    return text.text().replace('&', "&&");
 }
 
 void dressTable(QTableView& table, const QString& accessibleName)

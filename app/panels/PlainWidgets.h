@@ -1,5 +1,7 @@
-// The parts that the dialogs share. All of them show text as text.
+// The parts that panels and dialogs share. All of them show text as text.
 #pragma once
+
+#include "engine/findings/Phrase.h"
 
 #include <QStringList>
 
@@ -14,6 +16,10 @@ namespace twinscope {
 
 QLabel* wrappedLabel(const QString& text = {});
 QLabel* problemLabel();
+QLabel* headingLabel(const QString& text);
+
+// For a button or a menu, where an ampersand would otherwise mark a shortcut.
+QString menuText(const Phrase& text);
 void dressTable(QTableView& table, const QString& accessibleName);
 QTableWidget* plainTable(const QString& accessibleName, const QStringList& headings);
 void appendRow(QTableWidget& table, const QStringList& cells, int editableColumn = -1);

@@ -1,4 +1,4 @@
-#include "app/window/Launch.h"
+#include "app/cli/Launch.h"
 
 namespace twinscope {
 
@@ -8,7 +8,7 @@ void FileArguments::declare(Syntax& syntax, bool needsFile)
     needsFile ? syntax.positional("FILE", m_paths.left, help) : syntax.optionalPositional("FILE", m_paths.left, help);
     syntax.optionalPositional("OTHER", m_paths.right, "A second graph, to show beside the first");
     syntax.option("--checkpoint", "CKPT", m_checkpoint, "Show whether each variable restores from this checkpoint");
-    syntax.repeatedOption("--graph", "TAG|INDEX", m_graphs, "Which of a file's graphs to use; once for each file");
+    m_loader.declare(syntax);
     syntax.repeatedOption("--input", "NAME=DIMS", m_inputs,
                           "Suppose that an input has this shape, as in x=8,224,224,3");
 }
@@ -16,10 +16,10 @@ void FileArguments::declare(Syntax& syntax, bool needsFile)
 Result<DocumentRequest> FileArguments::request() const
 {
     const qsizetype fileCount = m_paths.left.isEmpty() ? 0 : m_paths.right.isEmpty() ? 1 : 2;
-    if (m_graphs.size() > fileCount)
-        return Error{"--graph is given more often than there are files.",
-                     "Give it once for each file, in their order."};
-    return DocumentRequest{{{m_paths.left, m_graphs.value(0), m_inputs}, {m_paths.right, m_graphs.value(1), m_inputs}},
+    if (const Status fits = m_loader.checkFileCount(fileCount); !fits)
+        return fits.error();
+    const QStringList& graphs = m_loader.graphChoices();
+    return DocumentRequest{{{m_paths.left, graphs.value(0), m_inputs}, {m_paths.right, graphs.value(1), m_inputs}},
                            m_checkpoint};
 }
 

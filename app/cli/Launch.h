@@ -1,7 +1,7 @@
 // What the two commands that draw have in common: their file arguments, and starting Qt after our own parser has run.
 #pragma once
 
-#include "app/cli/Command.h"
+#include "app/cli/ModelLoading.h"
 #include "engine/session/Document.h"
 
 namespace twinscope {
@@ -14,7 +14,7 @@ public:
 private:
     BySide<QString> m_paths;
     QString m_checkpoint;
-    QStringList m_graphs;
+    ModelLoader m_loader;
     QStringList m_inputs;
 };
 
