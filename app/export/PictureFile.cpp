@@ -1,13 +1,13 @@
 #include "app/export/PictureFile.h"
 
 #include "app/export/SvgDevice.h"
+#include "engine/base/WholeFile.h"
 #include "engine/diagram/DotText.h"
 
 #include <QBuffer>
 #include <QFileInfo>
 #include <QPainter>
 #include <QPdfWriter>
-#include <QSaveFile>
 
 namespace twinscope {
 namespace {
@@ -127,16 +127,14 @@ Result<QString> writePicture(const Picture& picture, const QString& path)
     if (const Status named = checkPicturePath(path); !named)
         return named.error();
     QSaveFile file(path);
-    const auto failure = [&] { return Error{QObject::tr("Cannot write %1: %2.").arg(path, file.errorString())}; };
     if (!file.open(QIODevice::WriteOnly))
-        return failure();
+        return writingError(path, file.errorString().toLower());
     const Result<Encoded> encoded = encoderFor(path)(picture);
     if (!encoded)
         return encoded.error();
-    if (picture.stop.stop_requested())
-        return Error{QObject::tr("Cancelled.")};
-    if (file.write(encoded->bytes) < 0 || !file.commit())
-        return failure();
+    const std::string_view bytes(encoded->bytes.constData(), encoded->bytes.size());
+    if (const Status written = writeWhole(file, {&bytes, 1}, path, picture.stop); !written)
+        return written.error();
     return encoded->note;
 }
 

@@ -1,10 +1,10 @@
 #include "engine/repair/OutputPlacing.h"
 
+#include "engine/base/WholeFile.h"
 #include "engine/formats/FileBytes.h"
 #include "engine/formats/Locate.h"
 
 #include <QDir>
-#include <QSaveFile>
 #include <QTemporaryDir>
 
 #include <filesystem>
@@ -14,17 +14,6 @@
 
 namespace twinscope {
 namespace {
-
-Error writingError(const QString& path, const QString& cause, const QString& advice = {})
-{
-    return {QStringLiteral("Cannot write %1: %2.").arg(displayText(path), displayText(cause)), advice};
-}
-
-// From errno, since Qt gives no reason for a write that was cut short.
-Error systemError(const QString& path)
-{
-    return writingError(path, qt_error_string().toLower());
-}
 
 bool isPresent(const QFileInfo& path)
 {
@@ -100,23 +89,6 @@ Status checkKind(const QString& target, bool isFolderWanted)
     return Done();
 }
 
-Status writePieces(const Splice& content, QSaveFile& file, const QString& shownPath, const std::stop_token& stop)
-{
-    constexpr std::size_t bytesBetweenStopChecks = 8U << 20U;
-    for (std::string_view piece : content.pieces()) {
-        while (!piece.empty()) {
-            if (stop.stop_requested())
-                return writingError(shownPath, "the repair was cancelled");
-            const std::size_t size = std::min(piece.size(), bytesBetweenStopChecks);
-            if (file.write(piece.data(), static_cast<qint64>(size)) != static_cast<qint64>(size))
-                return systemError(shownPath);
-            piece.remove_prefix(size);
-        }
-    }
-    // A commit does not notice when its own flush fails.
-    return file.flush() && file.commit() ? Status(Done()) : systemError(shownPath);
-}
-
 // Everything is written into a hidden folder beside the output, and moved into place once it is whole.
 class Placer {
 public:
@@ -181,11 +153,11 @@ private:
     {
         QSaveFile staged(m_new + file.suffix);
         if (!QDir().mkpath(QFileInfo(staged.fileName()).path()) || !staged.open(QIODevice::WriteOnly))
-            return systemError(m_path + file.suffix);
+            return systemWritingError(m_path + file.suffix);
         Status written = Done();
         const Status read = withFileBytes(file.source, [&](std::string_view bytes) {
-            written = writePieces(file.rewrite ? file.rewrite(bytes) : splicedText(bytes, {}), staged,
-                                  m_path + file.suffix, m_options.stop);
+            const Splice content = file.rewrite ? file.rewrite(bytes) : splicedText(bytes, {});
+            written = writeWhole(staged, content.pieces(), m_path + file.suffix, m_options.stop);
         });
         return read ? written : read;
     }

@@ -1,4 +1,5 @@
 #include "tests/app/Driver.h"
+#include "tests/support/FileSizeLimit.h"
 #include "tests/support/Program.h"
 #include "tests/support/Suite.h"
 
@@ -101,6 +102,9 @@ private slots:
                                      << "--depth";
         QTest::newRow("differences of one") << QStringList{graph, "--differences"} << "a.svg"
                                             << "two graphs";
+        QTest::newRow("an input given twice")
+            << QStringList{graph, "--input", "haha=1,?,?,?", "--input", "haha=2,?,?,?"} << "a.svg"
+            << "train.pbtxt: haha:0 is given a shape twice";
         QTest::newRow("a checkpoint") << QStringList{dataPath("window/model.ckpt")} << "a.svg"
                                       << "holds no graph";
     }
@@ -114,6 +118,28 @@ private slots:
         QCOMPARE(run.exitCode, 2);
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
         QVERIFY(QDir(scratchPath({})).isEmpty());
+    }
+
+    void aFullDiskLeavesWhatWasThere_data()
+    {
+        QTest::addColumn<QString>("name");
+        QTest::newRow("small enough to wait in a buffer") << "full.dot";
+        QTest::newRow("written at once") << "full.png";
+    }
+    void aFullDiskLeavesWhatWasThere()
+    {
+        QFETCH(QString, name);
+        const QString path = writeFile(scratchPath(name), "the former picture");
+        const QStringList before = QFileInfo(path).dir().entryList();
+        ProgramRun run;
+        {
+            const FileSizeLimit limit(64);
+            run = runProgram(QStringList{"export", "-o", path} + momentsPair());
+        }
+        QCOMPARE(run.exitCode, 2);
+        QCOMPARE(run.err, "Cannot write " + path + ": file too large.\n");
+        QCOMPARE(readFile(path), "the former picture");
+        QCOMPARE(QFileInfo(path).dir().entryList(), before);
     }
 
     void aHugePictureIsScaledOrRefused()

@@ -1,13 +1,12 @@
 #include "tests/engine/repair/Repairing.h"
+#include "tests/support/FileSizeLimit.h"
 #include "tests/support/Files.h"
 #include "tests/support/Reading.h"
 #include "tests/support/Suite.h"
 
 #include <QDirIterator>
-#include <QScopeGuard>
 
 #include <csignal>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -141,7 +140,6 @@ private slots:
         QTest::newRow("the second of two files") << "via/variables";
         QTest::newRow("a folder") << "saved";
     }
-    // A limit on the size of files makes a write fail halfway, as a full disk does.
     void aFullDiskLeavesWhatWasThere()
     {
         QFETCH(QString, input);
@@ -150,12 +148,8 @@ private slots:
         const QMap<QString, QByteArray> before = contents();
         QString refusal;
         {
-            rlimit usual = {};
-            getrlimit(RLIMIT_FSIZE, &usual);
-            const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &usual); });
-            const rlimit tight = {64, usual.rlim_max};
             std::signal(SIGXFSZ, SIG_IGN);
-            setrlimit(RLIMIT_FSIZE, &tight);
+            const FileSizeLimit limit(64);
             refusal = repairRefusal({}, file, {scratchPath("out"), true});
         }
         QVERIFY2(refusal.startsWith("Cannot write") && refusal.endsWith("file too large."), qPrintable(refusal));
