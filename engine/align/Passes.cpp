@@ -1,5 +1,6 @@
 // The passes of an alignment, surest first. Each offers seeds, and matches then spread from them under its rules.
 #include "engine/align/Seeds.h"
+#include "engine/align/TornWeights.h"
 
 #include <future>
 
@@ -28,6 +29,33 @@ constexpr auto passes = std::to_array<Pass>({
     {seedNames, throughTies},
     {seedReplacements, throughTies},
 });
+
+Matching runPasses(const TraitGraph& left, const TraitGraph& right, const std::stop_token& stop)
+{
+    Matching matching(left, right);
+    for (const Pass& pass : passes) {
+        if (stop.stop_requested() || matching.pairs().size() == std::min(left.traits.size(), right.traits.size()))
+            break;
+        Spreader spreader(matching, pass.rules, stop);
+        pass.seed(spreader);
+        spreader.run();
+    }
+    return matching;
+}
+
+// A weight is what its layer reads, whatever it is called. Where names have said otherwise, they lose their say.
+Matching matchGraphs(BySide<TraitGraph*> graphs, const std::stop_token& stop)
+{
+    Matching matching = runPasses(*graphs.left, *graphs.right, stop);
+    const BySide<std::vector<OpId>> torn = findTornWeights(matching);
+    if (torn.left.empty())
+        return matching;
+    for (const Side side : bothSides) {
+        for (const OpId id : torn[side])
+            graphs[side]->traits[id].name = 0;
+    }
+    return runPasses(*graphs.left, *graphs.right, stop);
+}
 
 // Any two networks have some layers in common. Versions of one have much of the smaller one's forward pass.
 bool showsKinship(const Matching& matching)
@@ -63,20 +91,12 @@ Alignment alignGraphs(BySide<ShapedGraph> graphs, const std::stop_token& stop)
     if (graphs.left.graph->framework() != graphs.right.graph->framework())
         return Alignment(noMatches(graphs));
     std::future<TraitGraph> pending = std::async(std::launch::async, [&] { return TraitGraph(graphs.right, stop); });
-    const TraitGraph left(graphs.left, stop);
-    const TraitGraph right = pending.get();
+    TraitGraph left(graphs.left, stop);
+    TraitGraph right = pending.get();
 
     // The passes see the two graphs in an order of their own, so that swapping the files mirrors the answer exactly.
     const bool isSwapped = right.digest < left.digest;
-    Matching matching(isSwapped ? right : left, isSwapped ? left : right);
-    for (const Pass& pass : passes) {
-        const std::size_t possible = std::min(left.traits.size(), right.traits.size());
-        if (stop.stop_requested() || matching.pairs().size() == possible)
-            break;
-        Spreader spreader(matching, pass.rules, stop);
-        pass.seed(spreader);
-        spreader.run();
-    }
+    const Matching matching = matchGraphs({isSwapped ? &right : &left, isSwapped ? &left : &right}, stop);
     if (!showsKinship(matching))
         return Alignment(noMatches(graphs));
     const BySide<IdVector<OpId, Match>>& matches = matching.matches();

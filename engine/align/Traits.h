@@ -25,7 +25,7 @@ struct Traits {
     Sight below{};
 
     // Of names. All but the first leave out numbers and letter case.
-    std::uint64_t name = 0; // 0 if it has none.
+    std::uint64_t name = 0; // 0 if it has none, or one that has misled.
     std::uint32_t path = 0;
     std::uint32_t label = 0;
     std::uint32_t folder = 0;

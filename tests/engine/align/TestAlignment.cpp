@@ -59,6 +59,11 @@ private slots:
         row("towers are told apart by their wiring", tf,
             x + "t = Relu(x); t_1 = Relu(x); u = Exp(t); u_1 = Exp(t_1); y = Sub(u, u_1)",
             x + "t = Relu(x); t_1 = Relu(x); u = Exp(t); u_1 = Exp(t_1); y = Sub(u_1, u)", "t>t_1 t_1>t u>u_1 u_1>u");
+        const QString layer = "%1/w = VariableV2 dtype=float32 shape=<4,4>; %1/read = Identity(%1/w);"
+                              "%1/m = MatMul(%2, %1/read); %1/r = Relu(%1/m);";
+        row("weights go with layers that have swapped names", tf, x + layer.arg("a", "x") + layer.arg("b", "a/r"),
+            x + layer.arg("b", "x") + layer.arg("a", "b/r"),
+            "a/w>b/w a/read>b/read a/m>b/m a/r>b/r b/w>a/w b/read>a/read b/m>a/m b/r>a/r");
         row("a frozen variable is its constant", tf,
             x + "w = VariableV2 dtype=float32 shape=<4,4>; r = Identity(w); y = MatMul(x, r)",
             x + "c = Const value=float32<4,4>; y = MatMul(x, c)", "w>c r>-");
