@@ -13,7 +13,7 @@ target_link_libraries(twinscope PRIVATE twinscope_cli)
 
 if(TWINSCOPE_WITH_WINDOW)
     add_library(twinscope_gui OBJECT)
-    twinscope_sources(twinscope_gui canvas dialogs export panels window)
+    twinscope_sources(twinscope_gui canvas dialogs export panels state window)
     twinscope_resources(twinscope_gui examples)
     twinscope_resources(twinscope_gui icons)
     set_target_properties(twinscope_gui PROPERTIES AUTOMOC ON)

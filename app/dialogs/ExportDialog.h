@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/export/Picture.h"
-#include "app/window/Explorer.h"
+#include "app/state/Explorer.h"
 
 #include <QDialog>
 

@@ -1,7 +1,7 @@
 // Previews the renames of a repair, lets the user untick or correct them, and writes the result.
 #pragma once
 
-#include "app/window/JobSlot.h"
+#include "app/state/JobSlot.h"
 #include "engine/repair/Repair.h"
 #include "engine/session/Document.h"
 

@@ -1,7 +1,7 @@
 // The scopes around the selection, each a button that selects it.
 #pragma once
 
-#include "app/window/Explorer.h"
+#include "app/state/Explorer.h"
 
 #include <QToolBar>
 

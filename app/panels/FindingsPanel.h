@@ -3,7 +3,7 @@
 
 #include "app/panels/CheckpointTable.h"
 #include "app/panels/RowList.h"
-#include "app/window/Guide.h"
+#include "app/state/Guide.h"
 
 #include <QTabWidget>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/panels/Report.h"
-#include "app/window/Guide.h"
+#include "app/state/Guide.h"
 
 #include <QWidget>
 

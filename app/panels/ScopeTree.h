@@ -1,7 +1,7 @@
 // The scopes and ops of the picture as a tree, with badges for what they hold.
 #pragma once
 
-#include "app/window/Explorer.h"
+#include "app/state/Explorer.h"
 
 #include <QTreeView>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/panels/RowList.h"
-#include "app/window/Guide.h"
+#include "app/state/Guide.h"
 
 class QLabel;
 class QLineEdit;

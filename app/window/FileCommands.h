@@ -2,9 +2,9 @@
 #pragma once
 
 #include "app/panels/NoticeBar.h"
+#include "app/state/Session.h"
 #include "app/window/GraphArea.h"
 #include "app/window/Preferences.h"
-#include "app/window/Session.h"
 
 namespace twinscope {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/export/Picture.h"
-#include "app/window/Guide.h"
+#include "app/state/Guide.h"
 #include "app/window/Pane.h"
 
 namespace twinscope {

@@ -1,4 +1,4 @@
-#include "app/window/Explorer.h"
+#include "app/state/Explorer.h"
 
 namespace twinscope {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/canvas/Drafting.h"
-#include "app/window/JobSlot.h"
+#include "app/state/JobSlot.h"
 #include "engine/diagram/Board.h"
 
 namespace twinscope {

@@ -1,4 +1,4 @@
-#include "app/window/Guide.h"
+#include "app/state/Guide.h"
 
 namespace twinscope {
 

@@ -1,7 +1,7 @@
 // Opens files in the background, and opens them again when they change on disk.
 #pragma once
 
-#include "app/window/JobSlot.h"
+#include "app/state/JobSlot.h"
 #include "engine/session/Document.h"
 
 #include <QFileSystemWatcher>

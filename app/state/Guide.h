@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/canvas/Spotlight.h"
-#include "app/window/Explorer.h"
+#include "app/state/Explorer.h"
 #include "engine/shapes/Provenance.h"
 
 namespace twinscope {

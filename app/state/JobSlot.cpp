@@ -1,4 +1,4 @@
-#include "app/window/JobSlot.h"
+#include "app/state/JobSlot.h"
 
 namespace twinscope {
 

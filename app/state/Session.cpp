@@ -1,4 +1,4 @@
-#include "app/window/Session.h"
+#include "app/state/Session.h"
 
 #include <QFileInfo>
 
