@@ -1,4 +1,5 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(Snappy CONFIG REQUIRED)
 
 add_library(twinscope_test_support STATIC)
 twinscope_sources(twinscope_test_support support)
@@ -37,6 +38,7 @@ foreach(folder IN LISTS engine_folders)
 endforeach()
 add_dependencies(test_layout twinscope) # It is the layout worker.
 add_dependencies(test_diagram twinscope)
+target_link_libraries(test_tensorflow PRIVATE Snappy::snappy)
 
 twinscope_test_folder(cli)
 add_dependencies(test_cli twinscope)

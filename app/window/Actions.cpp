@@ -364,7 +364,7 @@ void Actions::addHelpMenu()
         QMessageBox::about(
             window, tr("About Twinscope"),
             tr("Twinscope %1 looks into TensorFlow, ONNX and MXNet graphs.\n\nIt is under the Apache License 2.0, "
-               "and is built on Qt, Graphviz, Protocol Buffers, LevelDB and CLI11.")
+               "and is built on Qt, Graphviz, Protocol Buffers, LevelDB, Snappy and CLI11.")
                 .arg(TWINSCOPE_VERSION));
     });
 }

@@ -1,13 +1,9 @@
 #include "engine/formats/tensorflow/CheckpointTable.h"
 
 #include "engine/formats/Wire.h"
+#include "engine/formats/tensorflow/Crc32c.h"
 
-#include <leveldb/env.h>
-#include <leveldb/iterator.h>
-#include <leveldb/options.h>
-#include <leveldb/table.h>
-
-#include <memory>
+#include <snappy.h>
 
 namespace twinscope::tensorflow {
 namespace {
@@ -15,42 +11,65 @@ namespace {
 constexpr std::string_view tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 constexpr std::size_t tableFooterBytes = 48;
 
-class TableBytes final : public leveldb::RandomAccessFile {
-public:
-    explicit TableBytes(std::string_view bytes)
-        : m_bytes(bytes)
-    {
-    }
+using EntryVisitor = std::function<bool(std::string_view, std::string_view)>;
 
-    leveldb::Status Read(std::uint64_t offset, std::size_t count, leveldb::Slice* result,
-                         char* /*scratch*/) const override
-    {
-        if (offset > m_bytes.size() || count > m_bytes.size() - offset)
-            return leveldb::Status::Corruption("a block lies outside the file");
-        *result = {m_bytes.data() + offset, count};
-        return {};
-    }
-
-private:
-    std::string_view m_bytes;
-};
-
-// No checksum covers the footer, and LevelDB allocates a block before it finds out whether the file has it.
-void checkFooter(std::string_view bytes)
+[[noreturn]] void throwDamagedTable(const char* cause)
 {
-    if (!isTable(bytes))
-        throwCutShort("its table of keys has no end");
-    std::string_view footer = bytes.substr(bytes.size() - tableFooterBytes);
-    for (int offsetOrSize = 0; offsetOrSize < 4; ++offsetOrSize) {
-        if (takeVarint(footer) > bytes.size())
-            throwDamaged("its table of keys lies outside the file", footer.data());
-    }
+    throwDamaged(QStringLiteral("its table of keys ") + cause);
 }
 
-void checkTableStatus(const leveldb::Status& status)
+// A handle is an offset and a size. The block is followed by a byte for its compression, and a checksum of both.
+std::string_view takeStoredBlock(std::string_view& handle, std::string_view file)
 {
-    if (!status.ok())
-        throwDamaged("its table of keys cannot be read (" + QString::fromStdString(status.ToString()) + ')');
+    constexpr std::size_t trailerBytes = 1 + sizeof(quint32);
+    const std::string_view rest = file.substr(std::min<std::uint64_t>(takeVarint(handle), file.size()));
+    const std::uint64_t size = takeVarint(handle);
+    if (rest.size() < trailerBytes || size > rest.size() - trailerBytes)
+        throwDamagedTable("lies outside the file");
+    const std::string_view stored = rest.substr(0, size + 1);
+    if (!isFollowedByItsCrc(stored))
+        throwDamagedTable("fails its checksum");
+    return stored;
+}
+
+// The result may point into `scratch`.
+std::string_view unpackedBlock(std::string_view stored, std::string& scratch)
+{
+    constexpr char plain = 0;
+    constexpr char withSnappy = 1;
+    const std::string_view block = stored.substr(0, stored.size() - 1);
+    if (stored.back() == plain)
+        return block;
+    // Unpacking starts by allocating the size that the block claims.
+    if (stored.back() != withSnappy || !snappy::IsValidCompressedBuffer(block.data(), block.size()))
+        throwDamagedTable("cannot be unpacked");
+    snappy::Uncompress(block.data(), block.size(), &scratch);
+    return scratch;
+}
+
+// Each key starts with some bytes of the one before. The offsets at the block's end serve only a search.
+bool visitBlock(std::string_view stored, const EntryVisitor& visit)
+{
+    std::string scratch;
+    std::string_view rest = unpackedBlock(stored, scratch);
+    const std::size_t words = rest.size() / sizeof(quint32);
+    const std::size_t offsetCount =
+        words == 0 ? 0 : qFromLittleEndian<quint32>(rest.data() + rest.size() - sizeof(quint32));
+    if (offsetCount >= words)
+        throwDamagedTable("has a block that is too short");
+    rest.remove_suffix((offsetCount + 1) * sizeof(quint32));
+    for (std::string key; !rest.empty();) {
+        const std::uint64_t sharedSize = takeVarint(rest);
+        const std::uint64_t ownSize = takeVarint(rest);
+        const std::uint64_t valueSize = takeVarint(rest);
+        if (sharedSize > key.size() || ownSize > rest.size() || valueSize > rest.size() - ownSize)
+            throwDamagedTable("has an entry that does not fit in its block");
+        key.erase(sharedSize).append(rest.substr(0, ownSize));
+        if (!visit(key, rest.substr(ownSize, valueSize)))
+            return false;
+        rest.remove_prefix(ownSize + valueSize);
+    }
+    return true;
 }
 
 } // namespace
@@ -60,24 +79,21 @@ bool isTable(std::string_view bytes)
     return bytes.size() >= tableFooterBytes && bytes.ends_with(tableMagic);
 }
 
-void forEachTableEntry(std::string_view bytes, const std::function<bool(std::string_view, std::string_view)>& visit)
+// LevelDB's own reader trusts the sizes in a table: it allocates them, and one near 2^64 makes it read out of bounds.
+void forEachTableEntry(std::string_view bytes, const EntryVisitor& visit)
 {
-    checkFooter(bytes);
-    TableBytes file(bytes);
-    leveldb::Options options;
-    options.paranoid_checks = true;
-    leveldb::Table* opened = nullptr;
-    checkTableStatus(leveldb::Table::Open(options, &file, bytes.size(), &opened));
-    const std::unique_ptr<leveldb::Table> table(opened);
-
-    leveldb::ReadOptions reading;
-    reading.verify_checksums = true;
-    const std::unique_ptr<leveldb::Iterator> entry(table->NewIterator(reading));
-    for (entry->SeekToFirst(); entry->Valid() && entry->status().ok(); entry->Next()) {
-        if (!visit({entry->key().data(), entry->key().size()}, {entry->value().data(), entry->value().size()}))
-            break;
-    }
-    checkTableStatus(entry->status());
+    if (!isTable(bytes))
+        throwCutShort("its table of keys has no end");
+    std::string_view footer = bytes.substr(bytes.size() - tableFooterBytes);
+    takeVarint(footer); // The handle of a list of filters, which TensorFlow does not use.
+    takeVarint(footer);
+    const char* readUpTo = bytes.data();
+    visitBlock(takeStoredBlock(footer, bytes), [&](std::string_view /*lastKey*/, std::string_view handle) {
+        const std::string_view stored = takeStoredBlock(handle, bytes);
+        if (stored.data() < std::exchange(readUpTo, stored.data() + stored.size()))
+            throwDamagedTable("has blocks that overlap");
+        return visitBlock(stored, visit);
+    });
 }
 
 // A zero byte, then the name up to 00 01. Within the name, 00 is written 00 ff and ff is written ff 00.

@@ -1,5 +1,7 @@
 #include "engine/formats/tensorflow/Crc32c.h"
 
+#include <QtEndian>
+
 #include <array>
 #include <bit>
 
@@ -33,6 +35,11 @@ std::uint32_t crc32c(std::string_view bytes, std::uint32_t before)
 std::uint32_t maskedCrc(std::uint32_t crc)
 {
     return std::rotr(crc, 15) + crcMaskOffset;
+}
+
+bool isFollowedByItsCrc(std::string_view bytes)
+{
+    return maskedCrc(crc32c(bytes)) == qFromLittleEndian<quint32>(bytes.data() + bytes.size());
 }
 
 } // namespace twinscope::tensorflow

@@ -12,4 +12,7 @@ std::uint32_t crc32c(std::string_view bytes, std::uint32_t before = 0);
 // The form in which a checksum is stored.
 std::uint32_t maskedCrc(std::uint32_t crc);
 
+// Reads the four bytes that come after the view.
+bool isFollowedByItsCrc(std::string_view bytes);
+
 } // namespace twinscope::tensorflow

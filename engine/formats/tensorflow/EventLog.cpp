@@ -14,12 +14,6 @@ constexpr std::size_t lengthBytes = sizeof(quint64);
 constexpr std::size_t checksumBytes = sizeof(quint32);
 constexpr std::size_t recordHeaderBytes = lengthBytes + checksumBytes;
 
-// The checksum follows the bytes.
-bool matchesChecksum(std::string_view bytes)
-{
-    return maskedCrc(crc32c(bytes)) == qFromLittleEndian<quint32>(bytes.data() + bytes.size());
-}
-
 struct LoggedGraph {
     GraphMessages messages;
     std::string_view event;
@@ -40,7 +34,7 @@ public:
             try {
                 addGraphsOf(event);
             } catch (const ReadError&) {
-                if (matchesChecksum(event))
+                if (isFollowedByItsCrc(event))
                     throw;
                 break; // Damage ends the log, as it does for TensorBoard.
             }
@@ -111,7 +105,7 @@ std::size_t usualGraph(const std::vector<LoggedGraph>& graphs)
 
 bool startsWithRecord(std::string_view bytes)
 {
-    return bytes.size() >= recordHeaderBytes && matchesChecksum(bytes.substr(0, lengthBytes));
+    return bytes.size() >= recordHeaderBytes && isFollowedByItsCrc(bytes.substr(0, lengthBytes));
 }
 
 bool isEventLog(std::string_view bytes)
@@ -141,7 +135,7 @@ ModelFile readEventLog(const ReadRequest& request)
     std::ranges::transform(log.graphs, std::back_inserter(model.choices), choiceOfLogged);
     model.chosen = chooseGraph(model.choices, request.options.graph, usualGraph(log.graphs));
     const LoggedGraph& chosen = log.graphs[model.chosen];
-    if (!matchesChecksum(chosen.event))
+    if (!isFollowedByItsCrc(chosen.event))
         throwDamaged("the record that holds the graph fails its checksum", chosen.event.data());
     decodeGraph(chosen.messages, request.options.stop, model);
     if (!log.rest.empty()) {

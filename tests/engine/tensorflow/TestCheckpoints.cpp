@@ -73,7 +73,7 @@ private slots:
     {
         std::string index = fixtureBytes("tensorflow/v2-sharded/model.ckpt.index");
         index[index.find("bias")] = 'c';
-        QVERIFY(refusalOf(index).contains("checksum mismatch"));
+        QVERIFY(refusalOf(index).contains("fails its checksum"));
     }
 
     void sliceKeysKeepTheirExtents()
