@@ -49,7 +49,12 @@ Dim RuleContext::dataDependent(Dim atMost)
 
 void RuleContext::giveShape(TensorId tensor, const Shape& shape)
 {
-    if (const Facts* known = factsOf(tensor); known && shape.hasRank())
+    const Facts* known = factsOf(tensor);
+    if (!known || !shape.hasRank())
+        return;
+    if (std::ranges::any_of(shape, [](Dim dim) { return dim.toInteger().value_or(0) < 0; }))
+        clash(say("%1 would have the shape %2", tensorLink(graph(), tensor), phrase(shape)));
+    else
         m_inference.refine(*this, tensor, unify(known->shape, shape));
 }
 

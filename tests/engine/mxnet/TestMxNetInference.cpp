@@ -65,6 +65,9 @@ private slots:
             "pool bn_moving_var out_label", "[data_0,data_1,data_2//2,data_3//2] [data_1] [data_0]");
         add("the built-in example", readFile(examplePath("repeated-names/model-symbol.json")),
             "net0_block0_conv0_weight net0_dense1_weight", "[16,16,3,3] [10,32]");
+        add("a weight is never given a negative size",
+            symbolJson("x = null __shape__=(8,5); f = FullyConnected(x, w) num_hidden=-2 no_bias=1"), "w",
+            "[*] shape-mismatch");
         add("one weight for two sizes",
             symbolJson("x = null __shape__=(8,5); f = FullyConnected(x, w) num_hidden=2 no_bias=1; g = "
                        "FullyConnected(f, w) num_hidden=2 no_bias=1"),

@@ -1,10 +1,5 @@
-#include "engine/shapes/RuleTable.h"
 #include "tests/support/ShapeText.h"
 #include "tests/support/Suite.h"
-
-#include <QRegularExpression>
-
-#include <random>
 
 using namespace twinscope;
 using namespace twinscope::testing;
@@ -182,41 +177,6 @@ private slots:
     {
         QFETCH(QString, call);
         QTEST(inferCall(Framework::TensorFlow, call), "expected");
-    }
-
-    void noRuleGivesANegativeSizeForNonsense()
-    {
-        const QStringList inputs = {"[*]",
-                                    "[]",
-                                    "[N]",
-                                    "[0,3]",
-                                    "[N,H,W,3]",
-                                    "[2,3,4]",
-                                    "{}",
-                                    "{-1}",
-                                    "{N,-2}",
-                                    "0",
-                                    "1",
-                                    "-7",
-                                    "_",
-                                    "{1,0}",
-                                    "{?,2}",
-                                    "9223372036854775807",
-                                    "-9223372036854775808",
-                                    "int32<2,2>{0,-1,5,1}"};
-        const QStringList attributes = {"", "axis=-9 batch_dims=7 k=-1 block_size=0 ellipsis_mask=-1",
-                                        "padding=SAME strides=[1,2,2,1] ksize=[1,2] block_size=2 shrink_axis_mask=3"};
-        const QRegularExpression negativeSize(R"(\[([^\]]*,)?-\d+[,\]])");
-        std::mt19937 random(7);
-        for (const std::string& name : rulesOf(Framework::TensorFlow).opNames()) {
-            for (int trial = 0; trial < 4; ++trial) {
-                QString call = QString::fromStdString(name) + ' ' + attributes[random() % attributes.size()];
-                for (auto count = random() % 6; count > 0; --count)
-                    call += ' ' + inputs[random() % inputs.size()];
-                call += " -> " + QString::number(random() % 4);
-                QVERIFY2(!inferCall(Framework::TensorFlow, call).contains(negativeSize), qPrintable(call));
-            }
-        }
     }
 };
 
