@@ -74,7 +74,6 @@ public:
     NodeId nodeOf(OpRef op) const;
     // A leaf's op, from the wanted side if that has one.
     OpRef opAt(NodeId leaf, Side wanted) const;
-    Section sectionOf(OpRef op) const { return m_parts[op.side].sections[op.op]; }
     MarkCounts marksOf(OpRef op) const;
     // The constant or variable that a box lists as a row for this operand, or None if an edge brings it.
     OpId rowFor(OpRef consumer, TensorId operand) const;

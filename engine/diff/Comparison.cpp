@@ -20,21 +20,6 @@ ComparisonCounts countsOf(const Analysis& analysis)
     return counts;
 }
 
-BySide<IdVector<OpId, std::uint32_t>> indexFindings(const AlignedPair& pair, const Findings& findings)
-{
-    BySide<IdVector<OpId, std::uint32_t>> positions;
-    for (const Side side : bothSides)
-        positions[side].resize(pair.graph(side).ops().size(), noId);
-    for (std::uint32_t at = findings.size(); at-- > 0;) {
-        for (const OpRef op : findings[at].ops) {
-            positions[op.side][op.op] = at;
-            if (const OpRef twin = pair.alignment().twinRef(op); twin.isValid())
-                positions[twin.side][twin.op] = at;
-        }
-    }
-    return positions;
-}
-
 } // namespace
 
 struct Comparison::Parts {
@@ -45,13 +30,11 @@ struct Comparison::Parts {
             return;
         counts = countsOf(analysis);
         findings = listFindings(analysis, Detail::Short);
-        findingByOp = indexFindings(analysis.pair, findings);
     }
 
     Analysis analysis;
     ComparisonCounts counts;
     Findings findings;
-    BySide<IdVector<OpId, std::uint32_t>> findingByOp;
 };
 
 Comparison::Comparison(BySide<ComparedGraph> graphs, const std::stop_token& stop)
@@ -100,12 +83,6 @@ std::vector<Phrase> Comparison::explain(OpRef op) const
     if (areUnrelated())
         return {};
     return changes(op).renamed ? explainRename(analysis, analysis.pair.leftOf(op)) : explainExtra(analysis, op);
-}
-
-std::optional<std::size_t> Comparison::findingOf(OpRef op) const
-{
-    const std::uint32_t position = m_parts->findingByOp[op.side][op.op];
-    return position == noId ? std::nullopt : std::optional<std::size_t>(position);
 }
 
 const Findings& Comparison::findings() const

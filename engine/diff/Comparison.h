@@ -39,8 +39,6 @@ public:
     std::vector<std::string_view> changedAttributes(OpRef op) const;
     // Why the op's name differs or why it has no twin, from the first cause on. Empty if there is nothing to say.
     std::vector<Phrase> explain(OpRef op) const;
-    // The position in findings() of the first one that concerns the op or its twin.
-    std::optional<std::size_t> findingOf(OpRef op) const;
 
     // In order of harm. Minor findings of one kind are gathered into one, so that the list fits a screen.
     const Findings& findings() const;

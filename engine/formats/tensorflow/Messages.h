@@ -74,7 +74,7 @@ struct WhileContext {
 };
 struct ValuesDef { enum : FieldNumber { Values = 1, External = 2 }; };
 
-struct Event { enum : FieldNumber { WallTime = 1, Step = 2, FileVersion = 3, Graph = 4, Summary = 5, MetaGraph = 9 }; };
+struct Event { enum : FieldNumber { WallTime = 1, Step = 2, Graph = 4, Summary = 5, MetaGraph = 9 }; };
 struct Summary { enum : FieldNumber { Value = 1 }; };
 struct SummaryValue { enum : FieldNumber { Tag = 1, Tensor = 8, Metadata = 9 }; };
 struct SummaryMetadata { enum : FieldNumber { Plugin = 1 }; };

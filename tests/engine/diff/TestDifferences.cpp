@@ -90,9 +90,9 @@ private slots:
         const OpRef output = {Side::Right, opNamed(right, "y")};
         QVERIFY(comparison->changes(input).shape);
         QCOMPARE(comparison->changedAttributes(input), std::vector<std::string_view>{"shape"});
-        QCOMPARE(comparison->findingOf(input), std::optional<std::size_t>(0));
+        QVERIFY(comparison->findings().front().ops == std::vector{comparison->alignment().twinRef(input)});
         QVERIFY(!comparison->changes(output).any());
-        QVERIFY(!comparison->findingOf(output));
+        QCOMPARE(comparison->findings().size(), 1U);
     }
 
     void gathersFindingsPastTheFirstFew()
