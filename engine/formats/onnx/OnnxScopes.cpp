@@ -13,12 +13,13 @@ struct SplitName {
     std::string_view label;
 };
 
+// Parts past the limit on scopes stay in the label.
 SplitName splitAtLastSlash(std::string_view path)
 {
-    const std::size_t slash = path.rfind('/');
-    if (slash == std::string_view::npos || slash + 1 == path.size())
-        return {{}, path};
-    return {path.substr(0, slash + 1), path.substr(slash + 1)};
+    std::string_view label = path;
+    for (std::size_t depth = 0; depth < limits::scopeDepth && label.find('/') != std::string_view::npos;)
+        depth += takeUntil(label, '/').empty() ? 0 : 1;
+    return label.empty() ? SplitName{{}, path} : SplitName{path.substr(0, path.size() - label.size()), label};
 }
 
 // An op that TensorFlow Lite fused from several has all their names, joined by semicolons. The first is the op that
@@ -110,7 +111,7 @@ ScopeId ScopeRecovery::scopeOfDirectory(std::string_view directory)
     if (const ScopeId* known = m_directories.find(directory))
         return *known;
     ScopePath path;
-    for (std::string_view rest = directory; !rest.empty() && path.size() < limits::scopeDepth;) {
+    for (std::string_view rest = directory; !rest.empty();) {
         if (const std::string_view part = takeUntil(rest, '/'); !part.empty())
             path.push_back(part);
     }
