@@ -199,7 +199,8 @@ void Inference::runOtherBodies(RuleContext& op)
 void Inference::learn(Dim unknown, Dim value)
 {
     const SymbolId id = unknown.asSymbol();
-    if (id == SymbolId::None || m_symbols[id].guardDepth > 0 || !m_symbols.followsFromInputs(value))
+    if (id == SymbolId::None || m_symbols[id].guardDepth > 0 || !m_symbols.followsFromInputs(value) ||
+        provablyLess(value, 0))
         return;
     const Reason reason = m_symbols[id].reason;
     if (reason != Reason::Input && reason < Reason::Contradiction && m_learnt.tryEmplace(id, value).second)

@@ -68,6 +68,9 @@ private slots:
         add("a weight is never given a negative size",
             symbolJson("x = null __shape__=(8,5); f = FullyConnected(x, w) num_hidden=-2 no_bias=1"), "w",
             "[*] shape-mismatch");
+        add("nor is a size that the data decides",
+            symbolJson("x = null __shape__=(4,); m = _contrib_boolean_mask(x, x); r = _np_reshape(m) newshape=(-2,)"),
+            "m r", "[m_0] [?] shape-mismatch");
         add("one weight for two sizes",
             symbolJson("x = null __shape__=(8,5); f = FullyConnected(x, w) num_hidden=2 no_bias=1; g = "
                        "FullyConnected(f, w) num_hidden=2 no_bias=1"),
