@@ -16,8 +16,10 @@ NodeId counterpart(const Outline& from, const Selection& selection, const Outlin
     const OutlineNode& node = from.node(selection.node);
     const std::string name = fullName(from, selection.node, selection.side);
     for (const NodeId id : to.nodes()) {
-        if (to.node(id).kind == node.kind && to.node(id).section == node.section &&
-            fullName(to, id, selection.side) == name)
+        // A ghost goes by the other side's name, which on this side may be another op's.
+        const OutlineNode& candidate = to.node(id);
+        if (candidate.kind == node.kind && candidate.section == node.section &&
+            candidate.isOn(selection.side) == node.isOn(selection.side) && fullName(to, id, selection.side) == name)
             return id;
     }
     return NodeId::None;

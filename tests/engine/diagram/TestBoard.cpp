@@ -65,6 +65,17 @@ private slots:
         QTEST(closedBoxes(after), "boxes");
         QTEST(after.narrowingText(), "text");
     }
+
+    void aSelectionDoesNotMoveToTheOpThatTookItsName()
+    {
+        const QString left = "x = Placeholder; Squeeze = Squeeze(x); y = Relu(Squeeze)";
+        const QString right =
+            "x = Placeholder; s/a = Shape(x); Squeeze = Squeeze(s/a); Squeeze_1 = Squeeze(x); y = Relu(Squeeze_1)";
+        const Board before = Board::open(documentOf(left, right), false);
+        const Board after = Board::open(documentOf(left, right), false);
+        const Selection selected = placeOf(before, "Squeeze");
+        QVERIFY(after.carrySelectionFrom(before, selected) == selected);
+    }
 };
 
 TWINSCOPE_SUITE(TestBoard);
