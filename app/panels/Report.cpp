@@ -103,7 +103,7 @@ void Report::row(const Phrase& name, const std::vector<Html>& cells, std::option
         m_html += "<table width='100%' cellspacing='0' cellpadding='3' style='margin-top:6px'>";
     const QString fill =
         tint ? " bgcolor='" + blend(m_theme.panel, m_theme.colourOf(*tint), 0.12).name() + '\'' : QString();
-    const int nameShare = cells.size() > 1 ? 30 : 32;
+    const int nameShare = cells.size() > 1 ? 30 : 38;
     m_html += "<tr" + fill + "><td width='" + QString::number(nameShare) + "%'>" + muted(name).m_markup + "</td>";
     for (const Html& cell : cells)
         m_html += "<td width='" + QString::number((100 - nameShare) / cells.size()) + "%'>" + cell.m_markup + "</td>";
