@@ -2,7 +2,6 @@
 
 #include "engine/base/FlatMap.h"
 #include "engine/formats/FileBytes.h"
-#include "engine/formats/FormatLimits.h"
 #include "engine/formats/mxnet/AttributeParser.h"
 
 #include <QJsonArray>
@@ -38,9 +37,10 @@ QJsonObject parseJson(std::string_view text)
 
 class SymbolParser {
 public:
-    SymbolParser(Arena& arena, std::stop_token stop)
+    SymbolParser(Arena& arena, std::stop_token stop, std::size_t mostAttributes)
         : m_arena(arena)
         , m_stop(std::move(stop))
+        , m_mostAttributes(mostAttributes)
     {
     }
 
@@ -109,7 +109,7 @@ private:
         std::vector<const Attribute*> attributes;
         for (const QLatin1StringView spelling : {"attrs"_L1, "param"_L1, "attr"_L1}) {
             const QJsonObject group = json[spelling].toObject();
-            checkLimit(m_attributeCount += group.size(), limits::listItems, "attributes");
+            checkLimit(m_attributeCount += group.size(), m_mostAttributes, "attributes");
             for (auto entry = group.begin(); entry != group.end(); ++entry) {
                 const Attribute* attribute = share(node.schema, entry.key(), entry.value().toVariant().toString());
                 // A variable that an op made for itself carries a copy of that op's parameters.
@@ -152,6 +152,7 @@ private:
 
     Arena& m_arena;
     std::stop_token m_stop;
+    std::size_t m_mostAttributes;
     FlatMap<QString, KnownType> m_types;
     FlatMap<Spelling, const Attribute*, SpellingHash> m_attributes;
     std::size_t m_subgraphCount = 0;
@@ -172,11 +173,12 @@ bool isSymbolFile(std::string_view bytes)
                                [&](const char* key) { return start.startsWith("{\""_ba + key + '"'); });
 }
 
-SymbolFile parseSymbolFile(std::string_view bytes, Arena& arena, const std::stop_token& stop)
+SymbolFile parseSymbolFile(std::string_view bytes, Arena& arena, const std::stop_token& stop,
+                           std::size_t mostAttributes)
 {
     const QJsonObject json = parseJson(withoutByteOrderMark(bytes));
     const QJsonValue notes = json["attrs"_L1]; // Each is a type and a value: ["int", 10200].
-    return {.symbol = SymbolParser(arena, stop).parseSymbol(json, 0),
+    return {.symbol = SymbolParser(arena, stop, mostAttributes).parseSymbol(json, 0),
             .version = notes["mxnet_version"_L1][1].toInt(),
             .predatesNnvm = json["nodes"_L1][0]["backward_source_id"_L1].isDouble(),
             .usesNumpyShapes = notes["is_np_shape"_L1][1].toInt() != 0};

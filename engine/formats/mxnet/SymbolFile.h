@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/Arena.h"
+#include "engine/formats/FormatLimits.h"
 #include "engine/formats/mxnet/OpSchema.h"
 
 #include <stop_token>
@@ -43,6 +44,7 @@ struct SymbolFile {
 bool isSymbolFile(std::string_view bytes);
 
 // Strings and attributes go into the arena. Throws ReadError.
-SymbolFile parseSymbolFile(std::string_view bytes, Arena& arena, const std::stop_token& stop);
+SymbolFile parseSymbolFile(std::string_view bytes, Arena& arena, const std::stop_token& stop,
+                           std::size_t mostAttributes = limits::listItems);
 
 } // namespace twinscope::mxnet

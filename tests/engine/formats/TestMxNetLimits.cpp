@@ -1,4 +1,6 @@
 #include "engine/formats/FormatLimits.h"
+#include "engine/formats/ReadError.h"
+#include "engine/formats/mxnet/SymbolFile.h"
 #include "tests/engine/formats/LimitChecks.h"
 #include "tests/support/Bytes.h"
 #include "tests/support/NpzBytes.h"
@@ -48,6 +50,16 @@ private slots:
             return symbol(times(count / each, split(each) + ',') + split(count % each) + ',' +
                           split(limits::opOutputs + 1));
         });
+    }
+
+    // JSON at the real limit takes gigabytes to parse, so the reader is given a lower one.
+    void attributesOfAllOps()
+    {
+        const std::string node = R"({"op": "Mine", "attrs": {"a": "1", "b": "2"}, "attr": {"c": "3"}})";
+        const std::string file = symbol(node + ',' + callOf(symbol(node)));
+        Arena arena;
+        QCOMPARE(mxnet::parseSymbolFile(file, arena, {}, 6).symbol.nodes.front().attributes.size(), 3U);
+        QVERIFY_THROWS_EXCEPTION(ReadError, mxnet::parseSymbolFile(file, arena, {}, 5));
     }
 
     void outputsOfOneOp()
