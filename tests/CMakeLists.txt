@@ -51,6 +51,10 @@ if(TWINSCOPE_WITH_WINDOW)
     twinscope_sources(twinscope_benchmark benchmarks)
     target_link_libraries(twinscope_benchmark PRIVATE twinscope_cli twinscope_gui)
     add_dependencies(twinscope_benchmark twinscope)
+    # Its times are not judged here, only that every step of it runs.
+    add_test(NAME benchmarks/EveryStepRuns COMMAND twinscope_benchmark --runs 1 --sizes 100 --dot 0)
+    set_tests_properties(benchmarks/EveryStepRuns PROPERTIES
+        ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600 FAIL_REGULAR_EXPRESSION "failed:")
 endif()
 
 add_subdirectory(fuzz)

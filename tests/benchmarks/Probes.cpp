@@ -198,9 +198,10 @@ int probeStages(const QStringList& files)
         times["shapes"] += millisecondsOf([&] { model.shapes = inferShapes(model.file.graph); });
         times["names"] +=
             millisecondsOf([&] { model.names = std::make_shared<NameReport>(checkNames(*model.file.graph)); });
+        times["summary"] += millisecondsOf([&] { model.summary = summarize(*model.shapes); });
         parts->models[side] = std::make_shared<Model>(std::move(model));
     }
-    for (const char* stage : {"ops", "read", "shapes", "names"})
+    for (const char* stage : {"ops", "read", "shapes", "names", "summary"})
         report(stage, times[stage]);
 
     DocumentPtr document;
