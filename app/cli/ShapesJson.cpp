@@ -101,12 +101,10 @@ QJsonArray storiesJson(const Shapes& shapes, TensorId tensor)
         const DimensionStory story = storyOf(shapes, tensor, axis);
         QJsonArray origins;
         QJsonArray path;
-
         for (const SymbolId origin : story.origins)
             origins.append(birthJson(shapes, origin));
         for (const TensorId onWay : story.tensors)
             path.append(tensorKey(shapes, onWay));
-
         stories.append(QJsonObject{{"axis", axis == Symbol::wholeRank ? QJsonValue() : axis},
                                    {"origins", origins},
                                    {"path", path},

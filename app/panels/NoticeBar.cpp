@@ -22,7 +22,6 @@ NoticeBar::NoticeBar(const QString& accessibleName, bool canBeDismissed)
 {
     setObjectName("notice");
     setAccessibleName(accessibleName);
-
     m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_button->setFlat(true);
     auto* row = new QHBoxLayout(this);

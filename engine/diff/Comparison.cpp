@@ -112,7 +112,6 @@ QString Comparison::summary() const
 
 ComparisonPtr compareGraphs(BySide<ComparedGraph> graphs, const std::stop_token& stop)
 {
-
     auto comparison = std::make_shared<const Comparison>(std::move(graphs), stop);
     return stop.stop_requested() ? nullptr : comparison;
 }

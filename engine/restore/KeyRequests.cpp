@@ -18,7 +18,6 @@ OpId originOf(const Graph& graph, TensorId tensor)
 {
     for (int hop = 0; hop < mostHops && tensor != TensorId::None; ++hop) {
         const Op& op = graph.op(graph.producer(tensor));
-
         if (op.family == OpFamily::Identity && graph.outputIndex(tensor) < op.inputs.size())
             tensor = op.inputs[graph.outputIndex(tensor)];
         else if (const std::span<const TensorId> argument = graph.argumentOf(tensor); !argument.empty())

@@ -114,7 +114,6 @@ bool holdsParameters(const Shapes& shapes, const Op& op)
 ParameterCount countGraphParameters(const Shapes& shapes, const Definitions& definitions)
 {
     const Graph& graph = shapes.graph();
-
     ParameterCount variables;
     ParameterCount weights;
     for (const OpId id : graph.ops()) {

@@ -27,9 +27,9 @@ inline std::string intFields(std::uint32_t number, const std::vector<std::int64_
 template <typename Word>
 std::string words(const std::vector<std::int64_t>& values)
 {
-    std::string bytes(values.size() * sizeof(Word), '\0');
-    for (std::size_t at = 0; at < values.size(); ++at)
-        qToLittleEndian(static_cast<Word>(values[at]), bytes.data() + at * sizeof(Word));
+    std::string bytes;
+    for (const std::int64_t value : values)
+        appendLittleEndian(bytes, static_cast<std::uint64_t>(value), sizeof(Word));
     return bytes;
 }
 

@@ -33,15 +33,14 @@ class TestBoard : public QObject {
 private slots:
     void aNarrowingOutlivesANewVersionOfTheFile_data()
     {
-        QTest::addColumn<int>("kind");
+        QTest::addColumn<Narrowing::Kind>("kind");
         QTest::addColumn<QString>("from");
         QTest::addColumn<QString>("to");
         QTest::addColumn<QString>("boxes");
         QTest::addColumn<QString>("text");
         const auto row = [](const char* name, Narrowing::Kind kind, const QString& from, const QString& to,
-                            const QString& boxes, const QString& text) {
-            QTest::newRow(name) << static_cast<int>(kind) << from << to << boxes << text;
-        };
+                            const QString& boxes,
+                            const QString& text) { QTest::newRow(name) << kind << from << to << boxes << text; };
         using enum Narrowing::Kind;
         row("upstream", Upstream, "s/a", "", "x new s/a", "Showing only what feeds s/a.");
         row("downstream", Downstream, "s/b", "", "s/b y", "Showing only what s/b feeds.");
@@ -51,13 +50,12 @@ private slots:
     }
     void aNarrowingOutlivesANewVersionOfTheFile()
     {
-        QFETCH(int, kind);
+        QFETCH(Narrowing::Kind, kind);
         QFETCH(QString, from);
         QFETCH(QString, to);
         Board before = Board::open(
             documentOf("x = Placeholder; s/a = Relu(x); s/b = Neg(s/a); y = Exp(s/b); old = Abs(x)"), false);
-        before.narrow(
-            {.kind = static_cast<Narrowing::Kind>(kind), .from = placeOf(before, from), .to = placeOf(before, to)});
+        before.narrow({.kind = kind, .from = placeOf(before, from), .to = placeOf(before, to)});
 
         Board after = Board::open(
             documentOf("x = Placeholder; new = Tanh(x); s/a = Relu(new); s/b = Neg(s/a); y = Exp(s/b)"), false);

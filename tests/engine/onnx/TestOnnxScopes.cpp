@@ -43,7 +43,7 @@ private slots:
         addRow("fused TensorFlow names",
                node("m/act/Relu;m/conv/BiasAdd", "Conv", {}, {"a"}) + node("m/pad;m/pad__5", "Pad", {}, {"b"}),
                "m/act|Relu m|pad__5");
-        const std::string deepest = QByteArray("/s").repeated(limits::scopeDepth).toStdString();
+        const std::string deepest = times(limits::scopeDepth, "/s");
         addRow("a path at the limit", node(deepest + "/Add", "Add", {}, {"a"}), (deepest.substr(1) + "|Add").c_str());
         addRow("a path past it", node(deepest + "/t/Add", "Add", {}, {"a"}), (deepest.substr(1) + "|t/Add").c_str());
         addRow("an unnamed op goes by its output", node("", "Gelu", {}, {"/mlp/act/Mul_output_0"}), "mlp/act|");

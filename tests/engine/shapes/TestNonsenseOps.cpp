@@ -196,15 +196,15 @@ class TestNonsenseOps : public QObject {
 private slots:
     void everyRuleGivesSoundShapes_data()
     {
-        QTest::addColumn<int>("framework");
-        QTest::newRow("tensorflow") << static_cast<int>(Framework::TensorFlow);
-        QTest::newRow("onnx") << static_cast<int>(Framework::Onnx);
-        QTest::newRow("mxnet") << static_cast<int>(Framework::MxNet);
+        QTest::addColumn<Framework>("framework");
+        QTest::newRow("tensorflow") << Framework::TensorFlow;
+        QTest::newRow("onnx") << Framework::Onnx;
+        QTest::newRow("mxnet") << Framework::MxNet;
     }
     void everyRuleGivesSoundShapes()
     {
-        QFETCH(int, framework);
-        const Words types = rulesOf(static_cast<Framework>(framework)).opNames();
+        QFETCH(Framework, framework);
+        const Words types = rulesOf(framework).opNames();
         const Words words = wordsOfRules(QTest::currentDataTag(), types);
         QVERIFY(std::ranges::count(words, "axis") == 1 && types.size() > 100);
 
@@ -212,7 +212,7 @@ private slots:
         std::mt19937 random(7);
         for (int trial = 0; trial < trials; ++trial) {
             for (std::size_t at = 0; at < types.size(); ++at) {
-                NonsenseGraph graph(static_cast<Framework>(framework), words, random);
+                NonsenseGraph graph(framework, words, random);
                 if (trial % 3 == 2) // Ops that work together have similar names.
                     graph.addOp(types[(at + types.size() + random() % 21 - 10) % types.size()]);
                 graph.addOp(types[at]);
