@@ -1,8 +1,10 @@
 #include "engine/frameworks/keras/Formulas.h"
 
+#include "engine/analysis/PassThrough.h"
 #include "engine/base/Text.h"
 #include "engine/conversion/steps/Formulas.h"
 #include "engine/frameworks/keras/Settings.h"
+#include "engine/frameworks/keras/read/ModelDetails.h"
 #include "engine/frameworks/keras/rules/Rules.h"
 
 #include <algorithm>
@@ -18,8 +20,12 @@ std::int64_t channelsOf(Call& op)
 
 OptionalValue ownWeight(Call& op, std::string_view name)
 {
-    const auto found = std::ranges::find(op.op().inputs, keras::weightNamed(op.graph(), op.op(), name));
-    return found == op.op().inputs.end() ? std::nullopt : op.optionalInput(found - op.op().inputs.begin());
+    const TensorId weight = keras::weightNamed(op.graph(), op.op(), name);
+    for (std::size_t at = 0; weight != TensorId::None && at < op.op().inputs.size(); ++at) {
+        if (sourceOf(op.graph(), op.op().inputs[at]) == op.graph().producer(weight)) // In a wrapper it is a parameter.
+            return op.optionalInput(at);
+    }
+    return std::nullopt;
 }
 
 Value neededWeight(Call& op, std::string_view name)
@@ -39,7 +45,7 @@ Value withActivation(Call& op, const Value& x)
     if (name == "exponential")
         return apply(Function::Exp, x);
     require(kind != LayerKind::Op || name.empty() || name == "linear");
-    return activate(kind, x, {.scale = kind == LayerKind::LeakyRelu ? std::optional(0.2) : std::nullopt});
+    return activate(kind, x, {.scale = kind == LayerKind::LeakyRelu ? 0.2 : op.number("hard_sigmoid_slope")});
 }
 
 // Weights beyond the usual ones are those of LoRA or of quantization.
@@ -98,31 +104,84 @@ Value multiHeadAttention(Call& op)
                          ownWeight(op, "output/bias"));
 }
 
-Value kerasRecurrence(Call& op)
+// One direction, whose weights have names that start with `prefix`.
+RecurrentResults runCell(Call& op, const std::string& prefix, bool isReversed, bool resetsAfter)
 {
     const std::string_view inner = op.text("recurrent_activation");
     const bool usesRelu = op.kind() == OpKind::Rnn && op.text("activation") == "relu";
-    require(op.op().inputs.size() <= 4 && !op.flag("stateful") && !op.flag("masks") && !op.flag("time_major") &&
+    require(!op.flag("stateful") && !op.flag("masks") && !op.flag("time_major") &&
             (usesRelu || op.text("activation") == "tanh") && (inner.empty() || inner == "sigmoid"));
     Recurrent layer{.gates = op.kind() == OpKind::Lstm  ? "ifco"
                              : op.kind() == OpKind::Gru ? "zrn"
                                                         : "h",
-                    .weight = transpose(op.input(1), {1, 0}),
-                    .recurrentWeight = transpose(op.input(2), {1, 0}),
-                    .bias = op.optionalInput(3),
-                    .isReversed = op.flag("go_backwards"),
-                    .resetsAfter = op.flag("reset_after"),
+                    .weight = transpose(neededWeight(op, prefix + "kernel"), {1, 0}),
+                    .recurrentWeight = transpose(neededWeight(op, prefix + "recurrent_kernel"), {1, 0}),
+                    .bias = ownWeight(op, prefix + "bias"),
+                    .isReversed = isReversed,
+                    .resetsAfter = resetsAfter,
                     .usesRelu = usesRelu};
-    if (layer.bias && layer.bias->rank() == 2) {
-        layer.recurrentBias = pick(op.input(3), 0, 1);
-        layer.bias = pick(op.input(3), 0, 0);
+    if (const OptionalValue both = layer.bias; both && both->rank() == 2) {
+        layer.bias = pick(*both, 0, 0);
+        layer.recurrentBias = pick(*both, 0, 1);
     }
-    const RecurrentResults results = recur(op.input(0), layer);
+    return recur(op.input(0), layer);
+}
+
+Value kerasRecurrence(Call& op)
+{
+    require(op.op().inputs.size() <= 4);
+    const RecurrentResults results = runCell(op, {}, op.flag("go_backwards"), op.flag("reset_after"));
     op.give(1, results.lastState);
     op.give(2, results.lastCell);
     return !op.flag("return_sequences") ? results.lastState
-           : layer.isReversed           ? flip(results.sequence, 1)
+           : op.flag("go_backwards")    ? flip(results.sequence, 1)
                                         : results.sequence;
+}
+
+Value bidirectional(Call& op)
+{
+    const auto isWeight = [&](TensorId input) {
+        return input == TensorId::None || op.graph().op(sourceOf(op.graph(), input)).kind == OpKind::Variable;
+    };
+    require(op.integers("units").size() == 2 && op.kind() != OpKind::OtherLayer && !op.flag("go_backwards") &&
+            !op.op().attribute("backward_activation") && !op.op().attribute("backward_recurrent_activation") &&
+            op.hasInput(0) && std::ranges::all_of(op.op().inputs.subspan(1), isWeight));
+    Sizes resetsAfter = op.integers("reset_after");
+    resetsAfter.resize(2);
+    const std::string_view mode = op.text("merge_mode");
+    Values both;
+    std::size_t nextOutput = mode.empty() ? 2 : 1;
+    for (const bool isReversed : {false, true}) {
+        const RecurrentResults results =
+            runCell(op, isReversed ? "backward/" : "forward/", isReversed, resetsAfter[both.size()] != 0);
+        both.push_back(op.flag("return_sequences") ? results.sequence : results.lastState);
+        op.give(nextOutput++, results.lastState);
+        if (op.kind() == OpKind::Lstm)
+            op.give(nextOutput++, results.lastCell);
+    }
+    if (mode.empty()) {
+        op.give(1, both[1]);
+        return both[0];
+    }
+    require(mode == "concat" || mode == "mul" || mode == "sum" || mode == "ave");
+    return mode == "concat" ? concat(both, -1)
+           : mode == "mul"  ? both[0] * both[1]
+                            : (both[0] + both[1]) * (mode == "ave" ? 0.5 : 1);
+}
+
+// Each sample of the first input against the same sample of the second.
+Value batchDot(Call& op)
+{
+    const Sizes axes = op.integers("axes");
+    require(!axes.empty() && axes.size() <= 2 && !op.flag("masks"));
+    const double largestInverse = keras::detailsOf(op.graph()).isBeforeKeras3 ? 1e6 : 1e7;
+    const auto rows = [&](std::size_t at, std::int64_t axis) {
+        Value x = moveAxis(op.input(at), axis, -1);
+        if (op.flag("normalize"))
+            x = x * clip(power(total(power(x, 2), {-1}), -0.5), -unbounded, largestInverse);
+        return reshape(x, {x.size(0), -1, x.size(-1)});
+    };
+    return reshape(matmul(rows(0, axes.front()), moveAxis(rows(1, axes.back()), 1, 2)), op.resultSizes());
 }
 
 // A number, or one for each channel.
@@ -246,6 +305,8 @@ const FormulaRow kerasFormulas[] = {
     {"ELU ops.elu", [](Call& op) { return elu(op.input(0), op.number("alpha").value_or(1)); }},
     {"MultiHeadAttention", multiHeadAttention},
     {"LSTM GRU SimpleRNN", kerasRecurrence},
+    {"Bidirectional", bidirectional},
+    {"Dot", batchDot},
     {"Rescaling",
      [](Call& op) {
          require(op.number("scale") || channelsOf(op) < 0);

@@ -59,6 +59,7 @@ struct ModelDetails {
     std::vector<std::vector<std::int64_t>> entries;
     QString weightsFile; // The model's own, if it has one.
     Scheme ownScheme = Scheme::Structure;
+    bool isBeforeKeras3 = false;
     bool countsFromOne = false; // As Keras did before it was part of TensorFlow.
 };
 

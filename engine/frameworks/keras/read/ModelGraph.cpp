@@ -121,7 +121,7 @@ private:
         const bool isImplied = layer.entry < 0;
         const auto [attributes, isNew] = m_attributes.tryEmplace(&call);
         if (isNew)
-            *attributes = attributesOf(layer, call, arena());
+            *attributes = attributesOf(layer, call, m_layout.details.isBeforeKeras3, arena());
         Op op{.name = kept(name),
               .type = m_builder.opType(isImplied ? syntheticType::input : layer.type),
               .attributes = isImplied ? AttributeList() : *attributes,

@@ -127,6 +127,7 @@ ModelFile finished(Contents contents, const ReadRequest& request)
     const ModelConfig model = parseModel(contents.config, request.options.stop);
     WeightLayout layout = layOutWeights(model, contents.weights ? &*contents.weights : nullptr);
     const QVersionNumber version = QVersionNumber::fromString(contents.kerasVersion);
+    layout.details.isBeforeKeras3 = version < QVersionNumber(3);
     layout.details.countsFromOne = version < QVersionNumber(2, 4) && !contents.kerasVersion.endsWith(u"-tf");
     file.version = className == u"Sequential" ? "Sequential" : "functional";
     addGraph(file, model, std::move(layout), request.options.stop);

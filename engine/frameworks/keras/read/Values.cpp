@@ -107,6 +107,12 @@ void addCells(QJsonObject& settings, const LayerConfig& layer)
             if (!settings.contains(member.key()))
                 settings[member.key()] = member.value();
         }
+        // A backward layer may be given apart, and its settings are then kept where they are its own.
+        const QJsonObject backward = directionsOf(layer).back().settings;
+        for (const QString key : {"activation", "recurrent_activation"}) {
+            if (backward.value(key) != forward.value(key))
+                settings["backward_" + key] = backward.value(key);
+        }
     }
     QJsonArray types;
     QJsonArray units;
@@ -139,12 +145,16 @@ std::string payloadOf(const std::vector<QJsonValue>& leaves)
 
 } // namespace
 
-AttributeList attributesOf(const LayerConfig& layer, const Call& call, Arena& arena)
+AttributeList attributesOf(const LayerConfig& layer, const Call& call, bool isBeforeKeras3, Arena& arena)
 {
     QJsonObject settings = layer.settings;
     for (auto member = call.settings.begin(); member != call.settings.end(); ++member)
         settings[member.key()] = member.value();
     addCells(settings, layer);
+    // Keras 3 gave this name to a curve with a slope of 1/6.
+    if (isBeforeKeras3 &&
+        (settings.value(u"activation") == "hard_sigmoid" || settings.value(u"recurrent_activation") == "hard_sigmoid"))
+        settings[u"hard_sigmoid_slope"] = 0.2;
     if (layer.type == "Lambda")
         settings[u"function"] = functionText(settings.value(u"function"));
     if (settings.value(u"training") == false) // Keras writes this default for some calls and not for others.

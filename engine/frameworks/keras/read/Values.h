@@ -7,7 +7,7 @@
 namespace twinscope::keras {
 
 // A layer's settings and those of one call, as plain values. A wrapped recurrent layer's are among them.
-AttributeList attributesOf(const LayerConfig& layer, const Call& call, Arena& arena);
+AttributeList attributesOf(const LayerConfig& layer, const Call& call, bool isBeforeKeras3, Arena& arena);
 
 // A number, or lists of them. Its values are noted in `storage`. Throws ReadError.
 const Constant* constantOf(const QJsonValue& value, Arena& arena, ConstantStorage& storage);
