@@ -1,4 +1,5 @@
 // What training has left in a graph that is meant for serving.
+#include "engine/analysis/Ancestors.h"
 #include "engine/analysis/PassThrough.h"
 #include "engine/checks/GraphChecks.h"
 #include "engine/findings/Listing.h"
@@ -21,27 +22,6 @@ GraphUse useOf(const Analysis& analysis)
     }
     return !hasVariables || !graph.signatures().empty() || !graph.top().results.empty() ? GraphUse::Serving
                                                                                         : GraphUse::Either;
-}
-
-// Keras makes the dropout masks of a recurrent layer in every mode, and applies them only in training.
-IdVector<OpId, bool> opsBehindOutputs(const Analysis& analysis)
-{
-    IdVector<OpId, bool> isBehind(analysis.graph().ops().size(), false);
-    std::vector<OpId> pending;
-    for (const TensorId output : analysis.outputs())
-        pending.push_back(analysis.graph().producer(output));
-    while (!pending.empty()) {
-        const OpId id = pending.back();
-        pending.pop_back();
-        if (isBehind[id])
-            continue;
-        isBehind[id] = true;
-        for (const Link& link : analysis.flow().producers(id)) {
-            if (!link.isControl())
-                pending.push_back(link.op);
-        }
-    }
-    return isBehind;
 }
 
 bool usesBatchStatistics(const Layers& layers, LayerId id)
@@ -112,7 +92,8 @@ Findings trainingModeFindings(const Layers& layers)
     if (use == GraphUse::Training)
         return {};
     const Graph& graph = layers.graph();
-    const IdVector<OpId, bool> matters = opsBehindOutputs(layers.analysis());
+    // Keras makes the dropout masks of a recurrent layer in every mode, and applies them only in training.
+    const IdVector<OpId, bool> matters = opsBehind(layers.analysis(), layers.analysis().outputs(), Dependence::Values);
     Findings findings;
     for (const ModeCheck& check : modeChecks) {
         std::vector<OpId> ops;
