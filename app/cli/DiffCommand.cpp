@@ -4,7 +4,7 @@
 #include "app/cli/ConversionJson.h"
 #include "app/cli/GraphOption.h"
 #include "app/cli/RepairWriting.h"
-#include "engine/document/Opening.h"
+#include "engine/conversion/PairFindings.h"
 
 #include <QJsonObject>
 
@@ -32,47 +32,6 @@ Findings joined(Findings ofGraphs, const Findings& ofWeights)
     ofGraphs.insert(std::ranges::find(ofGraphs, Severity::Note, &Finding::severity), ofWeights.begin(),
                     ofWeights.end());
     return ofGraphs;
-}
-
-bool breaksNames(const Finding& finding)
-{
-    return finding.kind == "collision" || (finding.remedy != Remedy::None && finding.severity >= Severity::Warning);
-}
-
-enum class Shown : std::uint8_t { Causes, Everything };
-
-// The verdict's findings lead. Among the causes are neither those that its own lines tell, nor the symptoms of a
-// rewrite.
-Findings withVerdict(Findings ofOps, const Conversion& conversion, Shown shown)
-{
-    constexpr auto symptoms = std::to_array<std::string_view>(
-        {"one-sided", "changed-type", "changed-attributes", "changed-wiring", "changed-constant", "changed-weights",
-         "changed-element-type", "missing-bias", "run-time-size", "training-ops", "more"});
-    const bool hasSteps = !conversion.groups.empty() || conversion.areUnrelated;
-    const bool isExplained = shown == Shown::Causes && hasSteps && conversion.verdict <= Verdict::Approximate;
-    std::erase_if(ofOps, [&](const Finding& finding) {
-        return (hasSteps && finding.kind == "unrelated") || (shown == Shown::Causes && conversion.areUnrelated) ||
-               (isExplained && finding.severity < Severity::Error && std::ranges::count(symptoms, finding.kind) > 0);
-    });
-    if (isExplained)
-        std::stable_partition(ofOps.begin(), ofOps.end(), breaksNames);
-    Findings findings = conversion.findings;
-    if (shown == Shown::Causes) {
-        // Where ops were matched one to one, their own findings tell the rest.
-        const bool areToldByOps = !ofOps.empty() && conversion.verdict > Verdict::Approximate;
-        const auto isHeadline = [&](const Finding& finding) {
-            return conversion.headline.text().endsWith(finding.headline.text());
-        };
-        std::erase_if(findings, [&](const Finding& finding) {
-            return areToldByOps || (finding.items.empty() && (isHeadline(finding) || finding.mark == Mark::Info));
-        });
-        if (!findings.empty() && isHeadline(findings.front())) {
-            findings.front().headline = "The later places";
-            findings.front().steps.clear();
-        }
-    }
-    findings.insert(findings.end(), ofOps.begin(), ofOps.end());
-    return findings;
 }
 
 Phrase lastLine(const Comparison* graphs, const WeightComparison& weights, bool isClean)
@@ -108,11 +67,12 @@ public:
         if (!m_required.isEmpty() && !verdictNamed(m_required.toStdString()))
             return console.fail({displayText(m_required) + " is no verdict.",
                                  "--require takes identical, equivalent, approximate, unknown or different."});
-        const Result<DocumentPtr> opened = m_graphOption.openGraphsOrCheckpoints(
-            {.models = {{m_paths.left}, {m_paths.right}}, .needsGraphs = true}, {m_paths.left, m_paths.right}, console);
+        const Result<DocumentPtr> opened = m_graphOption.openTwoSides(m_paths, console);
         if (!opened)
-            return runOnWeightsAndGraph(opened.error(), console);
+            return console.fail(opened.error());
         const Document& document = **opened;
+        if (!document.hasTwoSides())
+            return runOnWeightsAndGraph(document, console);
         if (const Status written = writeStableNames(document); !written)
             return console.fail(written.error());
         const WeightComparison& weights = document.weightComparison();
@@ -171,22 +131,16 @@ private:
             adviseOn(ofOps, document, console);
     }
 
-    // `asPair` is why the files are neither two graphs nor two checkpoints.
-    ExitCode runOnWeightsAndGraph(const Error& asPair, Console& console) const
+    ExitCode runOnWeightsAndGraph(const Document& document, Console& console) const
     {
-        const Result<DocumentRequest> request = m_graphOption.appliedTo({.models = {{m_paths.left}, {m_paths.right}}});
-        const Result<DocumentPtr> opened = request ? openDocument(*request, {}) : request.error();
-        if (!opened || !(*opened)->models.left || !(*opened)->checkpoints.left)
-            return console.fail(opened ? asPair : opened.error());
         if (m_writer.isWanted())
             return console.fail({"Weights alone have no ops to rename."});
-        const ModelFile& checkpoint = *(*opened)->checkpoints.left;
-        const Result<ArrivalReportPtr> traced = traceArrivals(checkpoint, (*opened)->models.left->file);
+        const Result<ArrivalReportPtr> traced = traceArrivals(*document.checkpoints.left, document.models.left->file);
         if (!traced)
             return console.fail(traced.error());
         const ArrivalReport& report = **traced;
         if (m_json) {
-            const bool isGraphLeft = (*opened)->models.left->request.path == m_paths.left;
+            const bool isGraphLeft = document.models.left->request.path == m_paths.left;
             console.json(arrivalJson(report, isGraphLeft ? Side::Right : Side::Left));
         } else {
             console.heading(report.headline);

@@ -1,8 +1,25 @@
 #include "app/cli/GraphOption.h"
 
+#include "engine/arrival/Arrival.h"
 #include "engine/document/Opening.h"
+#include "engine/formats/Reader.h"
 
 namespace twinscope {
+namespace {
+
+QString warningText(const ModelFile& file, const QString& warning)
+{
+    return displayText(file.path + ": " + warning);
+}
+
+// As a TensorFlow checkpoint has its .meta file.
+bool hasGraphBeside(const ModelFile& checkpoint)
+{
+    const Result<QString> found = checkpoint.dialect().reading().locate(checkpoint.path, Wanted::Graph, {});
+    return found && !found->isEmpty() && *found != checkpoint.files.front();
+}
+
+} // namespace
 
 void keepUntilExit(DocumentPtr document)
 {
@@ -32,9 +49,7 @@ Result<DocumentPtr> GraphOption::open(const DocumentRequest& request, Console& c
     const Result<DocumentRequest> chosen = appliedTo(request);
     if (!chosen)
         return chosen.error();
-    const auto warn = [&](const ModelFile& file, const QString& warning) {
-        console.warn(displayText(file.path + ": " + warning));
-    };
+    const auto warn = [&](const ModelFile& file, const QString& warning) { console.warn(warningText(file, warning)); };
     Result<DocumentPtr> document = openDocument(*chosen, {.warn = warn});
     if (document)
         keepUntilExit(*document);
@@ -51,6 +66,36 @@ Result<DocumentPtr> GraphOption::openGraphsOrCheckpoints(const DocumentRequest& 
     const Result<DocumentPtr> weights = open({.checkpoints = checkpoints}, console);
     const auto opens = [](const QString& path) { return static_cast<bool>(readModel(path)); };
     return weights && std::ranges::all_of(checkpoints, opens) ? weights : graphs;
+}
+
+Result<DocumentPtr> GraphOption::openTwoSides(const BySide<QString>& paths, Console& console) const
+{
+    Result<DocumentRequest> request = appliedTo({.models = {{paths.left}, {paths.right}}});
+    if (!request)
+        return request.error();
+    QStringList warnings;
+    const auto warn = [&](const ModelFile& file, const QString& warning) { warnings << warningText(file, warning); };
+    Result<DocumentPtr> opened = openDocument(*request, {.warn = warn});
+    // Files are read again only where they hold more than they show at first.
+    const auto openInstead = [&](const DocumentRequest& other) {
+        const QStringList earlier = std::exchange(warnings, {});
+        const Result<DocumentPtr> document = openDocument(other, {.warn = warn});
+        opened = document ? document : opened;
+        warnings = document ? warnings : earlier;
+    };
+    const auto hasGraph = [&](Side side) { return hasGraphBeside(*(*opened)->checkpoints[side]); };
+    request->needsGraphs = true;
+    if (!opened || (!(*opened)->isPair() && std::ranges::all_of((*opened)->checkpointSides(), hasGraph)))
+        openInstead(*request);
+    if (opened && !(*opened)->hasTwoSides() && m_choices.isEmpty() && !holdsOwnWeights((*opened)->graph(Side::Left)))
+        openInstead({.checkpoints = {paths.left, paths.right}});
+    for (const QString& warning : std::as_const(warnings))
+        console.warn(warning);
+    if (opened && (*opened)->hasTwoCheckpoints() && !m_choices.isEmpty())
+        return Error{"Both files are checkpoints, so --graph does not apply to them."};
+    if (opened)
+        keepUntilExit(*opened);
+    return opened;
 }
 
 } // namespace twinscope

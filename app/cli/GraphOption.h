@@ -21,6 +21,9 @@ public:
     Result<DocumentPtr> openGraphsOrCheckpoints(const DocumentRequest& request, const QStringList& checkpoints,
                                                 Console& console) const;
 
+    // Two graphs if both paths lead to one, else two checkpoints if both hold one, and else one of each.
+    Result<DocumentPtr> openTwoSides(const BySide<QString>& paths, Console& console) const;
+
 private:
     QStringList m_choices;
 };

@@ -47,20 +47,10 @@ public:
         }
         if (const Status written = write(weights, list); !written)
             return console.fail(written.error());
-        return report(figuresOf(weights), m_key.isEmpty() ? absentCountOf(**document) : 0, console);
+        return report(figuresOf(weights), m_key.isEmpty() ? list.variablesWithoutValues.size() : 0, console);
     }
 
 private:
-    // Beside its saved variables, a Keras 3 export has copies that are neither saved nor used.
-    static std::size_t absentCountOf(const Document& document)
-    {
-        const std::vector<OpId>& absent = document.weights.left().variablesWithoutValues;
-        const ModelPtr& model = document.models.left;
-        if (absent.empty() || model->file.dialect().reading().ownCheckpointOf(model->file).isEmpty())
-            return absent.size();
-        return std::ranges::count_if(absent, [&](OpId id) { return model->analysis()->purpose(id) == Purpose::Model; });
-    }
-
     Status write(std::span<const Weight> weights, const WeightList& list) const
     {
         if (m_output.isEmpty())

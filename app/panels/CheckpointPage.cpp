@@ -58,10 +58,8 @@ void CheckpointPage::showComparison()
     const Conversion* conversion = isPair ? m_work.conversion() : nullptr;
     if (conversion)
         lines << conversion->headline.text() + '.';
-    for (const Finding& finding : m_work.findings()) {
-        if (!conversion || !conversion->headline.text().endsWith(finding.headline.text()))
-            lines << finding.headline.text() + '.';
-    }
+    for (const Finding& finding : m_work.findings())
+        lines << finding.headline.text() + '.';
     if (comparison && comparison->comparedCount() > 0 && comparison->changedCount() == 0)
         lines << tr("Compared %1, and every value is equal.").arg(counted(comparison->comparedCount(), "tensor"));
     m_verdict->setText(lines.isEmpty() && !comparison ? tr("Comparing the weights…") : lines.join('\n'));

@@ -1,6 +1,7 @@
 #include "app/state/WeightWork.h"
 
 #include "engine/checks/Check.h"
+#include "engine/conversion/PairFindings.h"
 #include "engine/document/Opening.h"
 
 namespace twinscope {
@@ -84,11 +85,10 @@ void WeightWork::judge()
                     m_conversion = conversion;
                     m_awaitsVerdict = false;
                     if (rearrangesPicture(*m_document, *conversion)) {
-                        m_checked = conversion->findings;
-                        std::ranges::copy_if(m_document->findings(), std::back_inserter(*m_checked),
-                                             [](const Finding& finding) { return finding.kind != "unrelated"; });
+                        Findings ofOps = m_document->findings();
                         if (conversion->verdict > Verdict::Approximate) // Otherwise a rewrite explains them.
-                            std::ranges::copy(m_findings, std::back_inserter(*m_checked));
+                            std::ranges::copy(m_findings, std::back_inserter(ofOps));
+                        m_checked = withVerdict(std::move(ofOps), *conversion, Shown::Everything);
                         emit checkedChanged();
                     }
                     m_explorer.showConversion(m_document, conversion);

@@ -1,4 +1,5 @@
 // The verdicts that follow from the one-to-one comparison alone, at next to no cost.
+#include "engine/analysis/Ancestors.h"
 #include "engine/conversion/Judgement.h"
 
 #include <algorithm>
@@ -18,26 +19,10 @@ struct Needed {
     {
         const Analysis& analysis = *pair.ops.side(side).analysis;
         const Graph& graph = analysis.graph();
-        isNeeded.resize(graph.ops().size());
-        std::vector<OpId> next;
-        const auto need = [&](OpId id) {
-            if (id != OpId::None && !isNeeded[id]) {
-                isNeeded[id] = true;
-                next.push_back(id);
-            }
-        };
-        for (const TensorId output : analysis.outputs())
-            need(graph.producer(output));
+        std::vector<TensorId> offered = analysis.outputs();
         for (const SignatureEntry& entry : graph.signatures())
-            need(graph.producer(entry.tensor));
-        while (!next.empty()) {
-            const OpId id = next.back();
-            next.pop_back();
-            for (const Link& link : analysis.flow().producers(id))
-                need(link.op);
-            for (const BodyId body : graph.bodiesOf(id))
-                std::ranges::for_each(graph.body(body).ops, need);
-        }
+            offered.push_back(entry.tensor);
+        isNeeded = opsBehind(analysis, offered, Dependence::Running);
         for (const OpId id : analysis.flow().order()) {
             if (isNeeded[id] || (analysis.outputs().empty() && analysis.purpose(id) == Purpose::Model))
                 note(pair, {side, id}, graph.op(id));
@@ -57,7 +42,7 @@ struct Needed {
             return;
         const WeightPair* values = pair.values.of(ref);
         const bool isUnread = values && values->hasBoth()   ? values->error.has_value()
-                              : op.kind == OpKind::Variable ? !pair.weights[ref.side]->of(ref.op) || !changes.oneSided
+                              : op.kind == OpKind::Variable ? !values || !changes.oneSided
                                                             : false;
         const bool isState = op.kind == OpKind::Variable && !pair.files[ref.side]->dialect().keyScheme();
         if (isUnread && !isState && absentCount++ == 0)

@@ -19,7 +19,7 @@ struct Trial {
             layers[side] = std::make_unique<const Layers>(probe.analyses[side], stop);
             const std::vector<TensorId> outputs = outputsToCompare(*pair.ops.side(side).analysis, inputs, side);
             models[side] = std::make_unique<LoweredModel>(
-                LoweringRequest{*pair.files[side], *layers[side], *pair.weights[side], outputs}, stop);
+                LoweringRequest{*pair.files[side], *layers[side], pair.weights(side), outputs}, stop);
         }
         const auto areSameOps = [&](BySide<OpId> ops) {
             return pair.ops.alignment().twin({Side::Left, ops.left}) == ops.right && isUnchanged(pair, ops.left);
@@ -105,6 +105,7 @@ public:
             m_result.findings.push_back(rankedErrors());
         m_result.findings.insert(m_result.findings.end(), rewrites.begin(), rewrites.end());
         m_result.verdict = words.verdict;
+        m_result.isFirstFindingTold = !m_trial->leftovers.empty();
         m_result.headline = std::move(words.headline);
         m_result.details = std::move(words.details);
         return std::move(m_result);
@@ -126,6 +127,7 @@ private:
                                 .steps = conversion.details,
                                 .impact = "nothing matched"}};
         conversion.areUnrelated = true;
+        conversion.isFirstFindingTold = true;
         return conversion;
     }
 

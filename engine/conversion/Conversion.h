@@ -60,6 +60,7 @@ struct Conversion {
     std::vector<ConvertedWeight> weights; // The largest relative error first.
 
     bool areUnrelated = false;
+    bool isFirstFindingTold = false; // The headline and the details are then its headline and its steps.
 };
 
 } // namespace twinscope

@@ -4,6 +4,7 @@
 #include "engine/conversion/Conversion.h"
 #include "engine/diff/Comparison.h"
 #include "engine/diff/WeightComparison.h"
+#include <functional>
 
 namespace twinscope {
 
@@ -11,7 +12,7 @@ struct JudgedPair {
     const Comparison& ops;
     const WeightComparison& values;
     BySide<const ModelFile*> files;
-    BySide<const WeightList*> weights;
+    std::function<const WeightList&(Side)> weights; // Only the steps ask for them, so they may be listed then.
 };
 
 Conversion judgeGraphs(const JudgedPair& pair, const std::stop_token& stop = {});

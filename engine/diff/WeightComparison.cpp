@@ -3,6 +3,7 @@
 #include "engine/diff/Comparison.h"
 #include "engine/diff/wording/WeightChanges.h"
 #include "engine/restore/RestoreReport.h"
+#include <algorithm>
 
 namespace twinscope {
 namespace {
@@ -130,16 +131,8 @@ WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& 
     WeightPairing pairing(sides);
     const BySide<const Graph*> graph = {&graphs.side(Side::Left).analysis->graph(),
                                         &graphs.side(Side::Right).analysis->graph()};
-    BySide<bool> holdsVariables;
-    for (const Side side : bothSides) {
-        holdsVariables[side] = std::ranges::any_of(sides.lists[side]->weights, [&](const Weight& weight) {
-            return !weight.ops.empty() && graph[side]->op(weight.ops.front()).kind == OpKind::Variable;
-        });
-    }
-    // Keras 3 exports a copy of each variable that is neither saved nor used, and so has no value to compare.
     const auto isSpare = [&](Side side, OpId id) {
-        return holdsVariables[side] && !sides.lists[side]->of(id) &&
-               graphs.side(side).analysis->purpose(id) != Purpose::Model;
+        return std::ranges::binary_search(sides.lists[side]->spareVariables, id);
     };
     std::size_t absentCount = 0;
     for (const OpId id : graph.left->ops()) {
@@ -164,6 +157,23 @@ WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& 
     WeightComparison comparison = std::move(pairing).measured(stop);
     comparison.absentCount = absentCount;
     wordWeightChanges(comparison, sides);
+    return comparison;
+}
+
+WeightComparison compareConstants(BySide<const ModelFile*> files, const BySide<QString>& titles,
+                                  const Comparison& graphs, const std::stop_token& stop)
+{
+    if (graphs.areUnrelated())
+        return {};
+    BySide<std::shared_ptr<const WeightList>> lists;
+    for (const Side side : bothSides) {
+        lists[side] = std::make_shared<const WeightList>(listWithFewSettings(*files[side], [&](OpId id) {
+            const OpRef twin = graphs.alignment().twinRef({side, id});
+            return twin.isValid() && !isToldByGraphs(graphs, side == Side::Left ? OpRef{side, id} : twin);
+        }));
+    }
+    WeightComparison comparison = compareWeights({{lists.left.get(), lists.right.get()}, titles}, graphs, stop);
+    comparison.ownLists = std::move(lists);
     return comparison;
 }
 

@@ -29,6 +29,8 @@ struct WeightComparison {
     Findings findings;           // The differences.
     Findings notes;              // What was not compared, and why.
 
+    BySide<std::shared_ptr<const WeightList>> ownLists; // Where it has made the lists itself.
+
     // For a constant or a variable. Null if it has no values, or they are settings that the graphs' comparison covers.
     const WeightPair* of(OpRef op) const;
     std::size_t comparedCount() const;
@@ -43,6 +45,9 @@ struct ComparedWeights {
 // Pairs the weights of matched ops.
 WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& graphs,
                                 const std::stop_token& stop = {});
+// The same for two graphs without checkpoints. It lists only what it compares, which is few of their constants.
+WeightComparison compareConstants(BySide<const ModelFile*> files, const BySide<QString>& titles,
+                                  const Comparison& graphs, const std::stop_token& stop = {});
 // Pairs the keys of two checkpoints, of which the left was the wanted one.
 WeightComparison compareWeights(const ComparedWeights& sides, const RestoreReport& keys,
                                 const std::stop_token& stop = {});

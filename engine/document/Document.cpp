@@ -1,6 +1,7 @@
 #include "engine/document/Document.h"
 
 #include "engine/conversion/Judgement.h"
+#include "engine/formats/Reader.h"
 
 #include <future>
 
@@ -156,6 +157,13 @@ WeightComparison compareWeightsOfSides(const Document& document, const std::stop
 {
     if (!document.hasTwoSides())
         return {};
+    const auto hasCheckpoint = [&](Side side) {
+        const ModelFile& file = document.models[side]->file;
+        return document.checkpoints[side] || !file.dialect().reading().ownCheckpointOf(file).isEmpty();
+    };
+    if (document.isPair() && std::ranges::none_of(bothSides, hasCheckpoint))
+        return compareConstants({&document.models.left->file, &document.models.right->file}, document.titles,
+                                *document.comparison(stop), stop);
     // Analysing keeps both cores busy, and matching the ops leaves one free for listing the weights.
     if (document.isPair())
         analysesOfPair(document, stop);
@@ -179,7 +187,7 @@ std::shared_ptr<const Conversion> judgeSides(const Document& document, const std
         judgeGraphs({.ops = *document.comparison(stop),
                      .values = values,
                      .files = {&document.models.left->file, &document.models.right->file},
-                     .weights = {&document.weights.left(stop), &document.weights.right(stop)}},
+                     .weights = [&](Side side) -> const WeightList& { return document.weights[side](stop); }},
                     stop));
 }
 

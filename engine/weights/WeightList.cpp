@@ -1,6 +1,7 @@
 #include "engine/weights/WeightList.h"
 
 #include "engine/analysis/PassThrough.h"
+#include "engine/analysis/Purpose.h"
 #include "engine/analysis/Weights.h"
 #include "engine/formats/Reader.h"
 #include "engine/graph/Definitions.h"
@@ -64,7 +65,7 @@ void addEntries(WeightList& list, const ModelFile& file, const Graph* graph)
     }
 }
 
-void addConstants(WeightList& list, const ModelFile& file)
+void addConstants(WeightList& list, const ModelFile& file, const std::function<bool(OpId)>& wantsSetting)
 {
     const Graph& graph = *file.graph;
     const Definitions definitions(graph);
@@ -79,6 +80,9 @@ void addConstants(WeightList& list, const ModelFile& file)
             list.variablesWithoutValues.push_back(id);
         if (!op.constant() || bitsOf(op.constant()->type) == 0 || op.outputs.empty())
             continue;
+        const bool isSetting = !isWeight(graph, id);
+        if (isSetting && !wantsSetting(id))
+            continue;
         // Copies of a function share a constant, unless each call gives its own.
         const OpId first = definitions.firstCopyOf(id);
         if (const std::size_t* known = list.byOp.find(first); known && graph.op(first).constant() == op.constant()) {
@@ -86,7 +90,7 @@ void addConstants(WeightList& list, const ModelFile& file)
             list.byOp.tryEmplace(id, *known);
             continue;
         }
-        Weight weight{.tensor = file.tensorOf(*op.constant()), .ops = {id}, .isSetting = !isWeight(graph, id)};
+        Weight weight{.tensor = file.tensorOf(*op.constant()), .ops = {id}, .isSetting = isSetting};
         const bool hasKey = op.isSynthetic() && !op.name.empty(); // The graph may call its value otherwise.
         weight.tensor.name = ids && op.body != BodyId::Top ? (*ids)[id]
                              : hasKey                      ? std::string(op.name)
@@ -117,10 +121,36 @@ void noteUse(Weight& weight, const ModelFile& file, const Use& use)
     }
 }
 
+// All ops that read a listed tensor or a copy of one, and a few more. Most ops do not, and are never looked at.
+std::vector<OpId> possibleUsersOf(const WeightList& list, const Graph& graph)
+{
+    IdVector<OpId, bool> isFound(graph.ops().size(), false);
+    std::vector<OpId> users;
+    std::vector<TensorId> pending;
+    for (const auto& [holder, position] : list.byOp)
+        std::ranges::copy(graph.op(holder).outputs, std::back_inserter(pending));
+    while (!pending.empty()) {
+        const std::span<const Use> uses = graph.uses(pending.back());
+        pending.pop_back();
+        for (const Use& use : uses) {
+            if (isFound[use.op])
+                continue;
+            isFound[use.op] = true;
+            users.push_back(use.op);
+            std::ranges::copy_if(graph.op(use.op).outputs, std::back_inserter(pending),
+                                 [&](TensorId result) { return copiedFrom(graph, result) != TensorId::None; });
+            for (const BodyId body : graph.bodiesOf(use.op))
+                std::ranges::copy(graph.body(body).parameters, std::back_inserter(pending));
+        }
+    }
+    std::ranges::sort(users);
+    return users;
+}
+
 void noteUses(WeightList& list, const ModelFile& file)
 {
     const Graph& graph = *file.graph;
-    for (const OpId id : graph.ops()) {
+    for (const OpId id : possibleUsersOf(list, graph)) {
         const Op& op = graph.op(id);
         if (op.flags().passesThrough || op.category() == OpCategory::Call)
             continue;
@@ -133,6 +163,16 @@ void noteUses(WeightList& list, const ModelFile& file)
         if (weight.layer.empty())
             weight.layer = weight.isSetting ? weight.tensor.name : layerOfName(graph.naming(), weight.tensor.name);
     }
+}
+
+void setSpareVariablesApart(WeightList& list, const Graph& graph)
+{
+    if (list.variablesWithoutValues.empty())
+        return;
+    const Purposes purposes = findPurposes(graph, Flow(graph));
+    const auto isSpare = [&](OpId id) { return purposes[id] != Purpose::Model; };
+    std::ranges::copy_if(list.variablesWithoutValues, std::back_inserter(list.spareVariables), isSpare);
+    std::erase_if(list.variablesWithoutValues, isSpare);
 }
 
 } // namespace
@@ -166,9 +206,21 @@ WeightList listWeights(const ModelFile* graph, const ModelFile* checkpoint, cons
             list.checkpointError = own.error();
     }
     if (graph && !stop.stop_requested()) {
-        addConstants(list, *graph);
+        const bool hasSavedVariables =
+            !list.byOp.empty() && !graph->dialect().reading().ownCheckpointOf(*graph).isEmpty();
+        addConstants(list, *graph, [](OpId) { return true; });
         noteUses(list, *graph);
+        if (hasSavedVariables)
+            setSpareVariablesApart(list, *graph->graph);
     }
+    return list;
+}
+
+WeightList listWithFewSettings(const ModelFile& graph, const std::function<bool(OpId)>& wantsSetting)
+{
+    WeightList list;
+    addConstants(list, graph, wantsSetting);
+    noteUses(list, graph);
     return list;
 }
 

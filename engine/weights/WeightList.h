@@ -24,6 +24,8 @@ struct WeightList {
     std::vector<Weight> weights; // A checkpoint's first. Tensors of strings are left out.
     FlatMap<OpId, std::size_t> byOp;
     std::vector<OpId> variablesWithoutValues;
+    // Beside its saved variables, a Keras 3 export has copies that are neither saved nor used. In ascending order.
+    std::vector<OpId> spareVariables;
     std::size_t nonNumericCount = 0;      // Of the keys that are left out, such as a table of words.
     std::optional<Error> checkpointError; // Why the model's own checkpoint could not be read.
     QStringList files;                    // All that the values lie in.
@@ -35,5 +37,7 @@ struct WeightList {
 
 // Either may be null. Without a checkpoint a graph takes its own, as a SavedModel has one.
 WeightList listWeights(const ModelFile* graph, const ModelFile* checkpoint, const std::stop_token& stop = {});
+// For a graph without a checkpoint. Most constants are settings, and this lists only those that are asked for.
+WeightList listWithFewSettings(const ModelFile& graph, const std::function<bool(OpId)>& wantsSetting);
 
 } // namespace twinscope

@@ -174,10 +174,11 @@ QString Stages::runOnFile(const ModelFile& model, const ModelFile& twin) const
         {{"twin", std::make_shared<Analysis>(inferShapes(twin.graph))}, {"input", std::make_shared<Analysis>(shapes)}});
     inspect(*shapes, *comparison);
     const WeightList twinWeights = listWeights(&twin, nullptr);
-    judgeGraphs({.ops = *comparison,
-                 .values = compareWeights({{&twinWeights, &weights}}, *comparison),
-                 .files = {&twin, &model},
-                 .weights = {&twinWeights, &weights}});
+    judgeGraphs(
+        {.ops = *comparison,
+         .values = compareWeights({{&twinWeights, &weights}}, *comparison),
+         .files = {&twin, &model},
+         .weights = [&](Side side) -> const WeightList& { return side == Side::Left ? twinWeights : weights; }});
     describeLayers(shapes);
     checkStructure(Document({.models = {std::make_shared<const Model>(ModelRequest{model.path}, model)}}));
     if (partner)
