@@ -101,6 +101,30 @@ void Inference::runBody(BodyId id, const std::vector<Facts>& parameters, Reach r
     }
 }
 
+// A later round knows less of the loop's states, which would hide a problem that the first round is sure to meet.
+void Inference::runLaterRound(BodyId id, const std::vector<Facts>& parameters, Reach reach)
+{
+    std::map<OpId, Problem> earlier;
+    if (!m_problems.empty())
+        collectProblems(id, reach.guardDepth, earlier);
+    runBody(id, parameters, reach);
+    m_problems.merge(earlier);
+}
+
+// Not those in a branch, which the first round may skip.
+void Inference::collectProblems(BodyId id, int guardDepth, std::map<OpId, Problem>& found) const
+{
+    for (const OpId op : m_graph.body(id).ops) {
+        if (m_opReach[op].guardDepth != guardDepth)
+            continue;
+        if (const auto entry = m_problems.find(op);
+            entry != m_problems.end() && entry->second.kind != Problem::Kind::StoredMismatch)
+            found.insert(*entry);
+        for (const BodyId inner : m_graph.bodiesOf(op))
+            collectProblems(inner, guardDepth, found);
+    }
+}
+
 void Inference::runCycle(std::span<const OpId> ops, Reach reach)
 {
     for (const OpId id : ops) {

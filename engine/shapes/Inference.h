@@ -21,6 +21,7 @@ public:
     Reach reachOf(TensorId id) const { return factsOf(id) ? m_tensorReach[id] : Reach(); }
 
     void runBody(BodyId id, const std::vector<Facts>& parameters, Reach reach);
+    void runLaterRound(BodyId id, const std::vector<Facts>& parameters, Reach reach);
     bool isOutOfRounds(int rounds) const;
     Facts carry(OpId id, const Facts& incoming);
 
@@ -48,6 +49,7 @@ private:
     // Inference.cpp: the order of work.
     void runInputsFirst();
     void runCycle(std::span<const OpId> ops, Reach reach);
+    void collectProblems(BodyId id, int guardDepth, std::map<OpId, Problem>& found) const;
     void runOp(OpId id, Reach around);
     Reach reachBefore(const Op& op, Reach around) const;
     void applyRule(RuleContext& op);

@@ -209,12 +209,15 @@ std::vector<Facts> RuleContext::arguments(BodyId body) const
 
 std::vector<Facts> RuleContext::run(BodyId body, const std::vector<Facts>& parameters, Runs runs)
 {
-    if (!hasRun(body))
-        m_bodiesRun.insert(std::ranges::lower_bound(m_bodiesRun, body), body);
     Reach inside = m_reach;
     inside.guardDepth += runs == Runs::Always ? 0 : 1;
     inside.isDead = inside.isDead || runs == Runs::Never;
-    m_inference.runBody(body, parameters, inside);
+    if (hasRun(body)) {
+        m_inference.runLaterRound(body, parameters, inside);
+    } else {
+        m_bodiesRun.insert(std::ranges::lower_bound(m_bodiesRun, body), body);
+        m_inference.runBody(body, parameters, inside);
+    }
     for (const TensorId result : graph().body(body).results)
         m_reach.distrustsStoredShapes =
             m_reach.distrustsStoredShapes || m_inference.reachOf(result).distrustsStoredShapes;

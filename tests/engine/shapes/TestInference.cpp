@@ -35,6 +35,15 @@ class TestInference : public QObject {
         row("Case takes its last branch when out of range", "y = Case(any, x) branches=[&same,&twice]", "y", "[2*N,8]");
         row("a steady loop", "y = While(x) cond=&goOn body=&same", "y", "[N,8]");
         row("a growing loop", "y = While(x) cond=&goOn body=&twice", "y", "[y_0,8]");
+        row("a state that does not fit in the first round", "y = While(x) cond=&goOn body=&wrong", "y",
+            "[N,y_1] shape-mismatch");
+        row("the same in a function that the body calls",
+            "function outer(a) -> r { r = PartitionedCall(a) f=&wrong }; y = While(x) cond=&goOn body=&outer", "y",
+            "[N,y_1] shape-mismatch");
+        row("a branch that the first round may skip", R"(
+            function outer(a) -> r { c = Mystery(a) -> bool<>; r = If(c, a) then_branch=&wrong else_branch=&same }
+            y = While(x) cond=&goOn body=&outer)",
+            "y", "[N,y_1]");
         row("a list that a loop fills", R"(
             n = Const value=int32<>{5}; empty = TensorListReserve(any, n)
             function fill(list, item) -> more, item { i = Const value=int32<>{0}; more = TensorListSetItem(list, i, item) }
