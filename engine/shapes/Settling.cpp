@@ -175,7 +175,8 @@ Dim Inference::declaredSymbol(const RuleContext& op, std::string_view name, Tens
 
 Dim Inference::unplacedSymbol(const RuleContext& op, int ordinal)
 {
-    return symbolFor(op, op.node().outputs[0], firstUnplacedSlot - ordinal, Reason::Data);
+    const Reason reason = op.m_reason == Reason::Values ? Reason::Values : Reason::Data;
+    return symbolFor(op, op.node().outputs[0], firstUnplacedSlot - ordinal, reason);
 }
 
 void Inference::placeSymbols(RuleContext& op, TensorId tensor, Shape& shape)
@@ -187,8 +188,10 @@ void Inference::placeSymbols(RuleContext& op, TensorId tensor, Shape& shape)
             m_symbols[id].tensor = tensor;
             m_symbols[id].axis = axis;
             nameSymbol(id, {});
-        } else if (!size.isKnown() || std::ranges::any_of(size.symbols(), isUnplaced)) {
-            shape.set(axis, symbolFor(op, tensor, axis, reasonFor(op, size.isKnown() ? Reason::Data : size.reason())));
+        } else if (!size.isKnown()) {
+            shape.set(axis, symbolFor(op, tensor, axis, reasonFor(op, size.reason())));
+        } else if (const auto part = std::ranges::find_if(size.symbols(), isUnplaced); part != size.symbols().end()) {
+            shape.set(axis, symbolFor(op, tensor, axis, reasonFor(op, m_symbols[*part].reason)));
         }
     }
 }

@@ -98,8 +98,9 @@ SettledLoop settleLoop(RuleContext& op, BodyId body, std::vector<Facts> paramete
         hasChanged = false;
         for (const Carried link : links) {
             Facts& state = loop.parameters[link.parameter];
-            Facts joined =
-                either(state, link.result < loop.results.size() ? loop.results[link.result] : Facts(), Reason::Loop);
+            // A size that was born in this round means another in the next.
+            const Facts next = link.result < loop.results.size() ? op.outsideLoop(loop.results[link.result]) : Facts();
+            Facts joined = either(state, next, Reason::Loop);
             hasChanged = hasChanged || !joined.isIdenticalTo(state);
             state = std::move(joined);
         }

@@ -80,12 +80,14 @@ Dim scaled(Dim size, const Number& scale)
     const std::optional<double> real = scale.toDouble();
     if (exact.isKnown() || !real)
         return exact;
-    // A float that was rounded up from a plain fraction, as 0.6 is, gives that fraction's floor for any real image.
-    constexpr int largestDenominator = 20;
+    // A float that stands for a plain fraction gives that fraction's floor, for results up to 65,536. It may be above
+    // the fraction, as 0.6 is, or so little below it that a whole product is rounded back up, as 0.7 is.
+    constexpr int largestDenominator = 100;
+    constexpr double lostInRounding = 0x1p-25;
     for (int denominator = 3; denominator <= largestDenominator; ++denominator) {
         const double numerator = std::round(*real * denominator);
         const double fraction = numerator / denominator;
-        if (*real >= fraction && *real == static_cast<float>(fraction))
+        if (*real > fraction * (1 - lostInRounding) && *real == static_cast<float>(fraction))
             return floorDiv(size * Number::real(numerator).toDim(), denominator);
     }
     return exact;

@@ -45,6 +45,26 @@ class TestOnnxControlFlow : public QObject {
                "y", "[5*T]");
         addRow("a body with too few parameters", "function pass(i) -> i { }; y = Loop(length, yes, x) body=&pass", "y",
                "[*] invalid-op");
+        const QString slicing = "function pass(i, go, a) -> go, a, part {\n"
+                                "  axes = Constant value=int64{1}; zero = Constant value=int64{0}\n"
+                                "  at = Unsqueeze(i, zero); next = Add(at, axes); part = Slice(a, %1, next, axes) }\n"
+                                "y = Loop(%2, yes, x) body=&pass -> 2";
+        addRow("each pass takes one step", slicing.arg("at", "length"), "y:1", "[T,N,1,4]");
+        addRow("a pass may be beyond the last step", slicing.arg("at", "_"), "y:1", "[y_0,N,y_2,4]");
+        addRow("the counter stays in the body", slicing.arg("zero", "length"), "y:1", "[T,N,y_2,4]");
+        addRow("items that grow with the counter",
+               "function pass(i, go, s) -> go, t { zero = Constant value=int64{0}; n = Unsqueeze(i, zero)\n"
+               "  v = ConstantOfShape(n); t = SequenceInsert(s, v) }\n"
+               "none = SequenceEmpty; all = Loop(length, _, none) body=&pass; y = SequenceAt(all, one)",
+               "y", "[y_0]");
+        addRow("a state that does not fit in the first pass",
+               "function pass(i, go, s) -> go, t { v = Constant value=float32<5>; t = Add(s, v) }\n"
+               "y = Loop(length, yes, x) body=&pass",
+               "y", "[N,T,5] shape-mismatch");
+        const QString scanning = "function step(s, v) -> t { t = %1 }; first = @Input -> float32<%2>\n"
+                                 "y = Scan(first, x) body=&step num_scan_inputs=1";
+        addRow("a scan's state keeps its shape", scanning.arg("Add(s, v)", "S,4"), "y", "[S,4]");
+        addRow("a scan's state may not grow", scanning.arg("Concat(s, v) axis=0", "3,4"), "y", "[*] shape-mismatch");
         const QString step = "function step(s, v) -> s, w { w = Relu(v) }\n";
         addRow("scan",
                step + "y = Scan(sizes, x) body=&step num_scan_inputs=1 scan_input_axes=[1] scan_output_axes=[-1] -> 2",

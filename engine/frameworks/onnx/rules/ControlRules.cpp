@@ -26,6 +26,17 @@ Facts controlParameter(const RuleContext& op, TensorId parameter, const Number& 
     return {stored && stored->shape.dims.size() == 1 ? Shape{1} : Shape::scalar(), type, {value}};
 }
 
+// The number of the pass, as a symbol that means nothing outside the body. It gives a slice from i to i+1 its size.
+Dim passCounter(RuleContext& op, Dim limit)
+{
+    op.explainUnknown(Reason::Values);
+    ++op.reach().guardDepth;
+    const Dim counter = op.dataDependent();
+    --op.reach().guardDepth;
+    op.assumeAtMost(counter, maxOf(limit - 1, 0));
+    return op.outputCount() > 0 ? counter : Dim();
+}
+
 // How many items one pass adds to a sequence, if it does nothing else with it.
 Dim itemsAdded(const Graph& graph, TensorId parameter, TensorId result)
 {
@@ -71,14 +82,14 @@ void loopRule(RuleContext& op)
     const Body& body = op.graph().body(id);
     std::vector<Facts> parameters = op.arguments(id);
     const Number starts = op.hasInput(1) ? onlyValue(op.input(1)) : 1;
-    parameters[0] = controlParameter(op, body.parameters[0], {}, DataType::Int64);
+    const Dim limit = op.hasInput(0) ? maxOf(onlyValue(op.input(0)).toDim(), 0) : Dim();
+    parameters[0] = controlParameter(op, body.parameters[0], passCounter(op, limit), DataType::Int64);
     parameters[1] = controlParameter(op, body.parameters[1], 1, DataType::Bool); // Or the body would not be running.
     std::vector<Carried> carried(stateCount);
     for (std::size_t state = 0; state < stateCount; ++state)
         carried[state] = {.parameter = 2 + state, .result = 1 + state};
     const SettledLoop loop = settleLoop(op, id, parameters, carried);
 
-    const Dim limit = op.hasInput(0) ? maxOf(onlyValue(op.input(0)).toDim(), 0) : Dim();
     const Dim toTheLimit = onlyValue(loop.results[0]).toDim() == 1 ? limit * starts.toDim() : Dim();
     const Dim passes = toTheLimit.isKnown() ? toTheLimit : op.dataDependent(limit);
     const bool runs = starts.toDim() == 1 && (!op.hasInput(0) || provablyAtMost(1, limit));
@@ -92,6 +103,15 @@ void loopRule(RuleContext& op)
         op.setOutput(output, grown(op, last, parameters[2 + output], body.parameters[2 + output],
                                    body.results[1 + output], passes));
     }
+}
+
+Shape keptState(RuleContext& op, const Shape& before, const Shape& after)
+{
+    const auto mayAgree = [](Dim a, Dim b) { return !provablyLess(a, b) && !provablyLess(b, a); };
+    if (!before.hasRank() || !after.hasRank() || std::ranges::equal(before, after, mayAgree))
+        return filledIn(before, after);
+    op.clash(say("a state must keep its shape, but its body turns %1 into %2", op.phrase(before), op.phrase(after)));
+    return Shape::unknown();
 }
 
 // Inputs: the states, then the tensors to scan. In opset 8 the lengths come first, and all have a batch axis in front.
@@ -115,22 +135,20 @@ void scanRule(RuleContext& op)
 
     std::vector<Facts> parameters = op.arguments(id);
     const Shape batch = isBatched ? Shape{op.shape(1)[0]} : Shape::scalar();
-    std::vector<Carried> carried;
     Dim passes;
     for (std::size_t at = 0; at < count; ++at) {
         Shape shape = parameters[at].shape.from(batch.rank());
-        if (at < stateCount) {
-            carried.push_back({at, at});
-        } else if (const auto axis = op.resolveAxis(inputAxes[at - stateCount], shape)) {
+        if (const auto axis = at < stateCount ? std::nullopt : op.resolveAxis(inputAxes[at - stateCount], shape)) {
             passes = op.unify(passes, shape[*axis], "the lengths of the scanned inputs");
             shape = shape.without(*axis);
         }
         parameters[at] = {shape, parameters[at].type};
     }
-    const SettledLoop loop = settleLoop(op, id, std::move(parameters), carried);
+    // Unlike a Loop's, its states must keep their shapes, so one run of the body tells all.
+    const SettledLoop loop = settleLoop(op, id, std::move(parameters), {});
     for (std::size_t output = 0; output < op.outputCount(); ++output) {
         const Facts& each = output < stateCount ? loop.parameters[output] : loop.results[output];
-        Shape shape = each.shape;
+        Shape shape = output < stateCount ? keptState(op, each.shape, loop.results[output].shape) : each.shape;
         if (output >= stateCount && op.resolveAxis(outputAxes[output - stateCount], shape, 1))
             shape = shape.withInserted(outputAxes[output - stateCount], passes);
         op.setOutput(output, Facts(batch + shape, each.type));

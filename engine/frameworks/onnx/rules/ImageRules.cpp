@@ -3,6 +3,7 @@
 #include "engine/shapes/rules/Windows.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace twinscope::onnx {
 namespace {
@@ -64,6 +65,10 @@ Shape resizedBy(RuleContext& op, const std::optional<Numbers>& scales)
 // One scale for all axes, the smallest or the largest of those asked for. Runtimes work it out in single precision.
 Dims keepingAspectRatio(const Dims& before, const Dims& wanted, bool takesSmallest)
 {
+    if (!before.empty() && std::ranges::all_of(before, [&](Dim size) { return provablyEqual(size, before[0]); }) &&
+        provablyAtMost(1, before[0]))
+        return Dims(before.size(),
+                    std::accumulate(wanted.begin(), wanted.end(), wanted[0], takesSmallest ? minOf : maxOf));
     const std::optional<Integers> from = integersOf(before);
     const std::optional<Integers> to = integersOf(wanted);
     Dims sizes(before.size(), Dim::unknown(Reason::Values));
