@@ -30,9 +30,10 @@ DataType promotedType(RuleContext& op, std::size_t first)
     return hasFloatConstant && !isFloat(ofTensors) ? DataType::Float32 : ofTensors;
 }
 
-Facts arithmetic(RuleContext& op)
+template <auto Plain>
+Facts promoting(RuleContext& op)
 {
-    return {broadcastRule(op), promotedType(op, 0)};
+    return {Plain(op), promotedType(op, 0)};
 }
 
 // Sizes may be computed with these.
@@ -40,15 +41,39 @@ template <Binary Operation>
 Facts exactArithmetic(RuleContext& op)
 {
     const bool isOnSizes = isInteger(op.type(0)) && isInteger(op.type(1));
-    Facts result = isOnSizes ? binaryRule<Operation>(op) : arithmetic(op);
+    Facts result = isOnSizes ? binaryRule<Operation>(op) : promoting<broadcastRule>(op);
     result.type = promotedType(op, 0);
     return result;
 }
 
+// Of an op that gives floats for integers too.
+DataType floatTypeFor(DataType type)
+{
+    return isInteger(type) || type == DataType::Bool ? DataType::Float32 : type;
+}
+
+DataType countTypeFor(DataType type)
+{
+    return type == DataType::Bool ? DataType::Int32 : type;
+}
+
+// Sums and products of narrower integers are taken in 32 bits.
+DataType totalTypeFor(DataType type)
+{
+    if (type == DataType::UInt8 || type == DataType::UInt16)
+        return DataType::UInt32;
+    return isInteger(type) && bitsOf(type) < 32 ? DataType::Int32 : countTypeFor(type);
+}
+
+template <auto Plain, DataType (*TypeFor)(DataType)>
+Facts retyped(RuleContext& op)
+{
+    return {Facts(Plain(op)).shape, TypeFor(op.type(0))};
+}
+
 Facts division(RuleContext& op)
 {
-    const DataType type = promotedType(op, 0);
-    return {broadcastRule(op), isFloat(type) || type == DataType::Unknown ? type : DataType::Float32};
+    return {broadcastRule(op), floatTypeFor(promotedType(op, 0))};
 }
 
 Facts reduction(RuleContext& op)
@@ -215,6 +240,11 @@ Shape tensorDot(RuleContext& op)
     return contract(op, op.shape(0), ofA, op.shape(1), ofB);
 }
 
+Shape matmulOp(RuleContext& op)
+{
+    return matmul(op, op.shape(0), op.shape(1), op.flag("transpose_a"), op.flag("transpose_b"));
+}
+
 Shape dotOp(RuleContext& op)
 {
     if (op.shape(0).hasRank(0) || op.shape(1).hasRank(0))
@@ -238,16 +268,14 @@ const RuleRow opRows[] = {
      division},
     {"ops.power ops.maximum ops.minimum ops.fmax ops.fmin ops.mod ops.fmod ops.bitwise_and ops.bitwise_or "
      "ops.bitwise_xor tf.math.pow tf.math.maximum tf.math.minimum tf.math.squared_difference",
-     arithmetic},
+     promoting<broadcastRule>},
     {"ops.equal ops.not_equal ops.greater ops.greater_equal ops.less ops.less_equal ops.logical_and ops.logical_or "
      "ops.logical_xor ops.logical_not ops.isclose ops.isnan ops.isinf ops.isfinite tf.math.equal tf.math.not_equal "
      "tf.math.greater tf.math.greater_equal tf.math.less tf.math.less_equal tf.__operators__.eq tf.__operators__.ne",
      broadcastRule, "bool"},
     {"ops.where tf.where",
      [](RuleContext& op) { return op.hasInput(2) ? Facts(broadcastRule(op), promotedType(op, 1)) : Facts(); }},
-    {"ops.abs ops.absolute ops.negative ops.sign ops.square ops.sqrt ops.rsqrt ops.reciprocal ops.exp ops.exp2 "
-     "ops.expm1 ops.log ops.log2 ops.log10 ops.log1p ops.sin ops.cos ops.tan ops.sinh ops.cosh ops.tanh ops.arcsin "
-     "ops.arccos ops.arctan ops.arcsinh ops.arccosh ops.arctanh ops.erf ops.erfc ops.erfinv ops.floor ops.ceil "
+    {"ops.abs ops.absolute ops.negative ops.sign ops.square ops.rsqrt ops.reciprocal ops.erf ops.erfc ops.erfinv "
      "ops.round ops.trunc ops.clip ops.nan_to_num ops.copy ops.stop_gradient ops.flip ops.roll ops.tril ops.triu "
      "ops.relu ops.relu6 ops.leaky_relu ops.elu ops.selu ops.celu ops.gelu ops.silu ops.sigmoid ops.log_sigmoid "
      "ops.hard_sigmoid ops.hard_silu ops.hard_tanh ops.softplus ops.softsign ops.softmax ops.log_softmax "
@@ -257,20 +285,25 @@ const RuleRow opRows[] = {
      "tf.math.erf tf.math.floor tf.math.l2_normalize tf.nn.relu tf.nn.relu6 tf.nn.leaky_relu tf.nn.elu tf.nn.gelu "
      "tf.nn.silu tf.nn.softmax tf.nn.log_softmax tf.nn.bias_add",
      sameShapeRule},
+    {"ops.sqrt ops.exp ops.exp2 ops.expm1 ops.log ops.log2 ops.log10 ops.log1p ops.sin ops.cos ops.tan ops.sinh "
+     "ops.cosh ops.tanh ops.arcsin ops.arccos ops.arctan ops.arcsinh ops.arccosh ops.arctanh ops.floor ops.ceil",
+     retyped<sameShapeRule, floatTypeFor>},
     {"ops.cast ops.saturate_cast ops.convert_to_tensor ops.zeros_like ops.ones_like ops.full_like tf.cast "
      "tf.convert_to_tensor tf.zeros_like tf.ones_like",
      sameShapeRule, "dtype|$0"},
-    {"ops.cumsum ops.cumprod ops.sort", flatUnlessAxisIsGiven},
+    {"ops.sort", flatUnlessAxisIsGiven},
+    {"ops.cumsum ops.cumprod", retyped<flatUnlessAxisIsGiven, countTypeFor>},
     {"ops.argsort", flatUnlessAxisIsGiven, "int32"},
     {"ops.glu",
      [](RuleContext& op) {
          const std::int64_t axis = op.intAttr("axis", -1);
          return op.shape(0).with(axis, divideEvenly(op, op.shape(0)[axis], 2, "the axis"));
      }},
-    {"ops.sum ops.mean ops.max ops.amax ops.min ops.amin ops.prod ops.std ops.var ops.median ops.logsumexp ops.norm "
-     "tf.math.reduce_sum tf.math.reduce_mean tf.math.reduce_max tf.math.reduce_min tf.math.reduce_prod "
-     "tf.math.reduce_std tf.math.reduce_variance",
+    {"ops.max ops.amax ops.min ops.amin ops.logsumexp tf.math.reduce_sum tf.math.reduce_mean tf.math.reduce_max "
+     "tf.math.reduce_min tf.math.reduce_prod tf.math.reduce_std tf.math.reduce_variance",
      reduction},
+    {"ops.mean ops.std ops.var ops.median ops.norm", retyped<reduction, floatTypeFor>},
+    {"ops.sum ops.prod", retyped<reduction, totalTypeFor>},
     {"ops.any ops.all tf.math.reduce_any tf.math.reduce_all", reduction, "bool"},
     {"ops.argmax ops.argmin ops.count_nonzero", reduction, "int32"},
     {"ops.moments", [](RuleContext& op) { op.setAllOutputs(reduction(op).shape); }},
@@ -278,13 +311,10 @@ const RuleRow opRows[] = {
     {"ops.one_hot tf.one_hot",
      [](RuleContext& op) { return oneHot(op, op.shape(0), sizeAttr(op, "num_classes"), op.intAttr("axis", -1)); },
      "dtype|float32"},
-    {"ops.matmul tf.linalg.matmul",
-     [](RuleContext& op) {
-         return matmul(op, op.shape(0), op.shape(1), op.flag("transpose_a"), op.flag("transpose_b"));
-     }},
-    {"ops.dot", dotOp},
-    {"ops.tensordot", tensorDot},
-    {"ops.einsum", einsumOp},
+    {"ops.matmul tf.linalg.matmul", promoting<matmulOp>},
+    {"ops.dot", promoting<dotOp>},
+    {"ops.tensordot", promoting<tensorDot>},
+    {"ops.einsum", promoting<einsumOp>},
     {"tf.compat.v1.shape", [](RuleContext& op) { return sizesOf(op.shape(0), DataType::Int32); }},
     {"ops.reshape tf.reshape", [](RuleContext& op) { return reshape(op, op.input(0), statedShape(op, "newshape")); }},
     {"ops.broadcast_to", [](RuleContext& op) { return statedShape(op, "shape"); }},

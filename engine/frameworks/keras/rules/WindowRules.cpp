@@ -180,7 +180,11 @@ const RuleRow windowRows[] = {
      [](RuleContext& op) { return withImageSize(op, sizeAttr(op, "height"), sizeAttr(op, "width")); }, policyType},
     {"ops.conv ops.depthwise_conv ops.separable_conv", convolutionOp},
     {"ops.extract_patches", patches},
-    {"ops.resize tf.image.resize", resizeOp},
+    {"ops.resize", resizeOp},
+    {"tf.image.resize",
+     [](RuleContext& op) {
+         return Facts(resizeOp(op), op.textAttr("method") == "nearest" ? op.type(0) : DataType::Float32);
+     }},
     {"ops.depth_to_space tf.nn.depth_to_space", [](RuleContext& op) { return blocksOf(op, depthToSpace); }},
     {"ops.space_to_depth tf.nn.space_to_depth", [](RuleContext& op) { return blocksOf(op, spaceToDepth); }},
 };

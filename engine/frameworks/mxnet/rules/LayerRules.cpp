@@ -119,7 +119,8 @@ constexpr RuleRow layerRows[] = {
     {"RNN _npx_rnn", recurrence, "$0|$1"},
     {"_contrib_quantized_fully_connected", withRange<fullyConnected>, "int32 float32"},
     {"_contrib_quantized_embedding", withRange<embedding>, "int8 float32"},
-    {"_contrib_quantized_act _contrib_quantized_batch_norm", withRange<sameShapeRule>, "$0 float32"},
+    {"_contrib_quantized_act", withRange<sameShapeRule>, "$0 float32"},
+    {"_contrib_quantized_batch_norm", withRange<sameShapeRule>, "int8 float32"},
 
     {"BatchNorm BatchNorm_v1 CuDNNBatchNorm _contrib_SyncBatchNorm _contrib_BatchNormWithReLU _npx_batch_norm",
      batchNorm, "$0 $1"},

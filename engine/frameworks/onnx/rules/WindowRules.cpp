@@ -31,7 +31,8 @@ Shape kernelOf(RuleContext& op, const Shape& weights)
 {
     if (const std::optional<Integers> listed = op.intsAttr("kernel_shape"))
         return Shape::ofIntegers(*listed);
-    return (weights.hasRank() ? weights : rankAlone(op.shape(0))).from(2);
+    const bool mayBeTransposed = op.node().type->name.starts_with("Nhwc"); // Files differ in that.
+    return (weights.hasRank() && !mayBeTransposed ? weights : rankAlone(op.shape(0))).from(2);
 }
 
 bool hasChannelsLast(const RuleContext& op)
