@@ -264,15 +264,18 @@ const RuleRow opRows[] = {
     {"ops.multiply tf.math.multiply tf.raw_ops.Mul", exactArithmetic<Binary::Multiply>},
     {"ops.floor_divide tf.compat.v1.floor_div tf.math.floordiv", exactArithmetic<Binary::FloorDivide>},
     {"ops.divide ops.true_divide ops.divide_no_nan ops.arctan2 ops.hypot ops.logaddexp tf.math.truediv tf.math.divide "
-     "tf.raw_ops.RealDiv",
+     "tf.realdiv tf.raw_ops.RealDiv",
      division},
     {"ops.power ops.maximum ops.minimum ops.fmax ops.fmin ops.mod ops.fmod ops.bitwise_and ops.bitwise_or "
-     "ops.bitwise_xor tf.math.pow tf.math.maximum tf.math.minimum tf.math.squared_difference",
+     "ops.bitwise_xor tf.math.floormod tf.math.pow tf.math.maximum tf.math.minimum tf.math.squared_difference",
      promoting<broadcastRule>},
     {"ops.equal ops.not_equal ops.greater ops.greater_equal ops.less ops.less_equal ops.logical_and ops.logical_or "
      "ops.logical_xor ops.logical_not ops.isclose ops.isnan ops.isinf ops.isfinite tf.math.equal tf.math.not_equal "
-     "tf.math.greater tf.math.greater_equal tf.math.less tf.math.less_equal tf.__operators__.eq tf.__operators__.ne",
+     "tf.math.greater tf.math.greater_equal tf.math.less tf.math.less_equal",
      broadcastRule, "bool"},
+    {"tf.__operators__.eq tf.__operators__.ne", // Keras 2 may save these without their second operand.
+     [](RuleContext& op) { return op.hasInput(1) || op.hasAttr("other") ? broadcastRule(op) : Shape::unknown(); },
+     "bool"},
     {"ops.where tf.where",
      [](RuleContext& op) { return op.hasInput(2) ? Facts(broadcastRule(op), promotedType(op, 1)) : Facts(); }},
     {"ops.abs ops.absolute ops.negative ops.sign ops.square ops.rsqrt ops.reciprocal ops.erf ops.erfc ops.erfinv "

@@ -79,8 +79,7 @@ class KerasBody(Body):
             )
         if call.type == "Lambda":
             settings["function"] = getattr(tf, settings["function"])
-        layer = (getattr(keras.layers, call.type, None) or getattr(legacy_layers, call.type))(**settings)
-        return layer
+        return (getattr(keras.layers, call.type, None) or getattr(legacy_layers, call.type))(**settings)
 
     def add(self, call: Call) -> Sequence[Any]:
         inputs, settings = [self.tensor(word) for word in call.inputs], self.settings(call)

@@ -199,4 +199,4 @@ def answer_table(name: str, oracle: Oracle) -> None:
             written.append(" ".join(" | ".join([" ".join(alike), call, found, told]).rstrip(" |").split()))
     worker.close()
     wrapper = textwrap.TextWrapper(120, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
-    path.write_text("".join(wrapper.fill(line) + "\n" for line in written))
+    path.write_text("".join((line if line.startswith("#") else wrapper.fill(line)) + "\n" for line in written))
