@@ -3,6 +3,8 @@
 #include "engine/arrival/Arrival.h"
 #include "engine/document/Opening.h"
 #include "engine/formats/Reader.h"
+#include <algorithm>
+#include <utility>
 
 namespace twinscope {
 namespace {

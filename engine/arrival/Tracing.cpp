@@ -1,6 +1,8 @@
 #include "engine/arrival/Tracing.h"
+#include "engine/weights/HiddenRounding.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace twinscope {
 
@@ -20,14 +22,18 @@ Tracing::Tracing(ArrivalReport& report, const std::stop_token& stop)
     for (const MeasuredTensor& source : sources)
         arrivalOf(source).fate = Fate::Missing;
 
-    weights.clear();
+    const std::vector<const Weight*> learned = std::exchange(weights, {});
     for (const Weight& weight : report.graph.weights) {
         if (!weight.isTrainingState)
             weights.push_back(&weight);
     }
     targets = measureTensors(weights, report.errors, files);
-    for (const MeasuredTensor& target : targets)
+    const std::optional<HiddenRounding> hidden = hiddenRoundingOf({learned, weights});
+    for (MeasuredTensor& target : targets) {
         m_targetsByCount[target.count].push_back(&target);
+        if (hidden && hidden->side == Side::Right && target.type == DataType::Float32)
+            target.takeAsRoundedTo(hidden->type);
+    }
 }
 
 TensorArrival& Tracing::arrivalOf(const MeasuredTensor& source)
@@ -52,10 +58,9 @@ Handling& Tracing::note(const MeasuredTensor& source, const MeasuredTensor& targ
     arrival.largestDifference = std::max(arrival.largestDifference, match.largestDifference);
     if (target.magnitude() > 0)
         arrival.relativeError = std::max(arrival.relativeError, match.largestDifference / target.magnitude());
-    const DataType type = target.weight->tensor.type;
     const bool isCoarser = target.weight->dequantized || target.rounding.relative > source.rounding.relative;
     if (isCoarser && match.largestDifference > 0)
-        arrival.handling.lowerType = type;
+        arrival.handling.lowerType = target.type;
     return arrival.handling;
 }
 

@@ -161,6 +161,13 @@ bool Rounding::allows(double one, double other) const
                               : one == other || (std::isnan(one) && std::isnan(other));
 }
 
+// The rounding may have come before a batch norm was folded in, which multiplies three rounded values.
+void MeasuredTensor::takeAsRoundedTo(DataType narrow)
+{
+    type = narrow;
+    rounding = roundingOfType(narrow) + roundingOfType(narrow) + roundingOfType(narrow);
+}
+
 double MeasuredTensor::magnitude() const
 {
     return figures.finite == 0 ? 0 : std::max(std::abs(figures.min), std::abs(figures.max));
@@ -191,6 +198,7 @@ std::vector<MeasuredTensor> measureTensors(std::span<const Weight* const> weight
         tensor.rounding =
             weight->dequantized ? roundingOfQuantized(tensor, *stored) : roundingOfType(weight->tensor.type);
         const std::vector<double> ends = valuesAt(tensor, std::array<std::int64_t, 2>{0, tensor.count - 1}, files);
+        tensor.type = weight->tensor.type;
         tensor.first = ends.front();
         tensor.last = ends.back();
     }

@@ -25,8 +25,10 @@ struct MeasuredTensor {
     Rounding rounding;
     double first = 0;
     double last = 0;
+    DataType type = DataType::Unknown; // To which its values were rounded.
 
     const StoredTensor& real() const { return weight->dequantized ? *weight->dequantized : weight->tensor; }
+    void takeAsRoundedTo(DataType narrow);
     double magnitude() const;
     bool isUniform() const { return figures.finite == count && figures.min == figures.max; }
     bool isNeutral() const { return isUniform() && (first == 0 || first == 1); }

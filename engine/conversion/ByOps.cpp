@@ -1,6 +1,7 @@
 // The verdicts that follow from the one-to-one comparison alone, at next to no cost.
 #include "engine/analysis/Ancestors.h"
 #include "engine/conversion/Judgement.h"
+#include "engine/weights/Values.h"
 
 #include <algorithm>
 
@@ -72,6 +73,33 @@ bool haveTwinOutputs(const Comparison& ops)
     return outputs.left == outputs.right;
 }
 
+std::size_t opCountOf(const JudgedPair& pair)
+{
+    return pair.files.left->graph->ops().size() + pair.files.right->graph->ops().size();
+}
+
+// Training takes some values across zero. Rounding and rescaling take none.
+bool keepsSigns(const WeightComparison& values)
+{
+    std::int64_t readsLeft = 1 << 18;
+    for (const WeightPair& pair : values.pairs) {
+        if (!pair.isChanged() || pair.weights.left->tensor.dims.size() < 2 || readsLeft <= 0)
+            continue;
+        const ValueRun first{
+            0, std::min<std::int64_t>(elementCountOf(pair.weights.left->tensor.dims).value_or(0), 1 << 14)};
+        const auto read = [&](const Weight* weight) {
+            return valuesOf(weight->dequantized.value_or(weight->tensor), std::span(&first, 1));
+        };
+        const auto ours = read(pair.weights.left);
+        const auto theirs = read(pair.weights.right);
+        if (!ours || !theirs ||
+            !std::ranges::equal(*ours, *theirs, [](long double a, long double b) { return a * b >= 0; }))
+            return false;
+        readsLeft -= first.count;
+    }
+    return true;
+}
+
 class OpJudge {
 public:
     explicit OpJudge(const JudgedPair& pair)
@@ -86,10 +114,13 @@ public:
     {
         if (haveOtherOps())
             return judgeLargeWithoutValues();
-        // The steps can tell a few weights that make up for each other, but would not explain a retraining.
+        // The steps can tell weights that were rounded or make up for each other, but would not explain a retraining.
         constexpr std::size_t few = 4;
-        if (firstChangedWeight() != OpId::None)
-            return m_pair.values.changedCount() > few ? judgeChangedWeights() : std::nullopt;
+        if (firstChangedWeight() != OpId::None) {
+            const bool needsSteps = opCountOf(m_pair) <= mostOpsInSteps &&
+                                    (m_pair.values.changedCount() <= few || keepsSigns(m_pair.values));
+            return needsSteps ? std::nullopt : judgeChangedWeights();
+        }
         const ComparisonCounts& counts = m_pair.ops.counts();
         const bool areAllTheSame =
             counts.changed + counts.only.left + counts.only.right + m_pair.values.changedCount() == 0;
@@ -140,13 +171,9 @@ private:
                                            : say("%1 and %2", first, counted(needed.absentCount - 1, "more weight")));
     }
 
-    // Without values no rewrite can be checked, so for a large pair the steps would cost much and settle little.
     std::optional<Conversion> judgeLargeWithoutValues() const
     {
-        constexpr std::size_t mostOps = 10'000;
-        const bool isLarge =
-            analysis(Side::Left).graph().ops().size() + analysis(Side::Right).graph().ops().size() > mostOps;
-        if (!isLarge || m_left.absentCount + m_right.absentCount == 0)
+        if (opCountOf(m_pair) <= mostOpsInStepsWithoutValues || m_left.absentCount + m_right.absentCount == 0)
             return std::nullopt;
         if (m_right.firstNoise != OpId::None && m_left.firstNoise == OpId::None)
             return verdictOf(Verdict::Different,
@@ -155,7 +182,7 @@ private:
         return verdictOf(Verdict::Unknown,
                          say("%1 and %2 have other ops, and %3", m_titles.left, m_titles.right, absentWeights()),
                          {say("Without values, the layers of graphs with over %1 ops between them are not checked.",
-                              groupedNumber(mostOps))});
+                              groupedNumber(mostOpsInStepsWithoutValues))});
     }
 
     bool isChangedWeight(OpId id) const
@@ -197,7 +224,13 @@ private:
 
 std::optional<Conversion> judgeByOps(const JudgedPair& pair)
 {
-    return pair.ops.areUnrelated() ? std::nullopt : OpJudge(pair).judge();
+    std::optional<Conversion> settled = pair.ops.areUnrelated() ? std::nullopt : OpJudge(pair).judge();
+    if (settled || opCountOf(pair) <= mostOpsInSteps)
+        return settled;
+    return verdictOf(Verdict::Unknown,
+                     say("%1 and %2 differ, and have too many ops for their layers to be checked",
+                         pair.ops.side(Side::Left).name, pair.ops.side(Side::Right).name),
+                     {say("The limit is %1 ops between them.", groupedNumber(mostOpsInSteps))});
 }
 
 std::optional<Conversion> judgeByChangedWeights(const JudgedPair& pair)

@@ -4,23 +4,36 @@
 #include "engine/conversion/LeftoverWords.h"
 #include "engine/conversion/Rewrites.h"
 #include "engine/conversion/StepNames.h"
+#include "engine/conversion/Updates.h"
 #include "engine/findings/Listing.h"
+#include "engine/weights/HiddenRounding.h"
 
 #include <algorithm>
+#include <future>
 
 namespace twinscope::steps {
 namespace {
 
 // Both models at one choice of sizes.
 struct Trial {
-    Trial(const JudgedPair& pair, const Probe& probe, const std::vector<InputPair>& inputs, const std::stop_token& stop)
+    Trial(const JudgedPair& pair, const Probe& probe, std::vector<InputPair> inputs, const Updates& updates,
+          DataType roundedTo, const std::stop_token& stop)
     {
-        for (const Side side : bothSides) {
+        const auto lower = [&](Side side) {
             layers[side] = std::make_unique<const Layers>(probe.analyses[side], stop);
-            const std::vector<TensorId> outputs = outputsToCompare(*pair.ops.side(side).analysis, inputs, side);
-            models[side] = std::make_unique<LoweredModel>(
-                LoweringRequest{*pair.files[side], *layers[side], pair.weights(side), outputs}, stop);
-        }
+            LoweringRequest request{*pair.files[side], *layers[side], pair.weights(side), updates.values[side], {},
+                                    roundedTo};
+            if (request.outputs.empty())
+                request.outputs = outputsToCompare(*pair.ops.side(side).analysis, inputs, side);
+            for (const InputPair& variable : updates.variables)
+                request.state.push_back(variable.tensors[side]);
+            std::ranges::sort(request.state);
+            models[side] = std::make_unique<LoweredModel>(request, stop);
+        };
+        std::future<void> right = std::async(std::launch::async, lower, Side::Right);
+        lower(Side::Left);
+        right.get();
+        inputs.insert(inputs.end(), updates.variables.begin(), updates.variables.end());
         const auto areSameOps = [&](BySide<OpId> ops) {
             return pair.ops.alignment().twin({Side::Left, ops.left}) == ops.right && isUnchanged(pair, ops.left);
         };
@@ -42,6 +55,11 @@ struct Trial {
                });
     }
 
+    bool hasOtherValues() const
+    {
+        return std::ranges::any_of(leftovers, [](const Discrepancy& each) { return each.tally.has_value(); });
+    }
+
     bool hasStrides() const
     {
         return std::ranges::any_of(models.left->flow.steps, [](const Step& step) {
@@ -57,6 +75,16 @@ struct Trial {
     std::vector<Discrepancy> leftovers;
 };
 
+std::optional<HiddenRounding> hiddenRoundingIn(const JudgedPair& pair)
+{
+    BySide<std::vector<const Weight*>> weights;
+    for (const Side side : bothSides) {
+        for (const Weight& weight : pair.weights(side).weights)
+            weights[side].push_back(&weight);
+    }
+    return hiddenRoundingOf(weights);
+}
+
 QString percentText(double share)
 {
     return QString::number(100 * share, 'g', 2) + '%';
@@ -68,14 +96,27 @@ public:
         : m_titles{pair.ops.side(Side::Left).name, pair.ops.side(Side::Right).name}
         , m_stated{pair.ops.side(Side::Left).analysis, pair.ops.side(Side::Right).analysis}
         , m_inputs(pairInputs({m_stated.left.get(), m_stated.right.get()}))
+        , m_updates(updatesOf(pair))
+        , m_hasRenames(pair.ops.counts().renamed > 0)
         , m_probe(probeSizes(m_stated, m_inputs, false, stop))
-        , m_trial(std::make_unique<Trial>(pair, m_probe, m_inputs, stop))
     {
+        const auto attempt = [&](const Probe& probe, const std::optional<HiddenRounding>& rounding) {
+            return std::make_unique<Trial>(pair, probe, m_inputs, m_updates,
+                                           rounding ? rounding->type : DataType::Float32, stop);
+        };
+        m_trial = attempt(m_probe, std::nullopt);
+        // Rounding is only assumed where it explains something, so that it hides no small change elsewhere.
+        if (const auto rounding = m_trial->hasOtherValues() ? hiddenRoundingIn(pair) : std::nullopt) {
+            if (auto lenient = attempt(m_probe, rounding); lenient->leftovers.size() < m_trial->leftovers.size()) {
+                m_trial = std::move(lenient);
+                m_rounding = rounding;
+            }
+        }
         // Two ways of padding or rounding may agree at one size and not at another.
         if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !m_trial->hasStrides())
             return;
         if (Probe odd = probeSizes(m_stated, m_inputs, true, stop); odd.isSound) {
-            auto second = std::make_unique<Trial>(pair, odd, m_inputs, stop);
+            auto second = attempt(odd, m_rounding);
             if (std::ranges::any_of(second->leftovers, &Discrepancy::isReal)) {
                 m_probe = std::move(odd);
                 m_trial = std::move(second);
@@ -87,6 +128,10 @@ public:
     {
         if (areUnrelated(m_trial->matching, m_trial->leftovers))
             return unrelatedVerdict();
+        if (!m_updates.values.left.empty() && m_trial->leftovers.empty() && m_probe.isSound && !m_rounding)
+            return verdictOf(Verdict::Equivalent, // The twins of the ops tell the rest, so it has no groups.
+                             say("%1 updates its variables as %2 does%3", m_titles.right, m_titles.left,
+                                 m_hasRenames ? ", under other names" : ""));
         const StepMatching& matching = m_trial->matching;
         groupOps(m_result, matching, m_trial->leftovers);
         listWeights();
@@ -199,6 +244,8 @@ private:
     {
         const DataType weights = model(side).weightType;
         const DataType activations = model(side).traits.activationType;
+        if (m_rounding && m_rounding->side == side && weights == DataType::Unknown && activations == DataType::Unknown)
+            return say("with its weights rounded to %1", nameOf(m_rounding->type));
         if (activations == DataType::Unknown)
             return weights == DataType::Unknown ? Phrase("in full precision") : say("with %1 weights", nameOf(weights));
         return weights == activations || weights == DataType::Unknown
@@ -213,11 +260,13 @@ private:
                 return verdictOf(Verdict::Unknown, say("the shapes of %1 do not fit: %2", m_titles[side],
                                                        shapes.findings().front().headline.onSide(side)));
             if (model(side).outputs.empty())
-                return verdictOf(Verdict::Unknown, say("%1 has no outputs to compare", m_titles[side]));
+                return verdictOf(Verdict::Unknown,
+                                 say("%1 and %2 have other ops, and %3 gives no result by which to judge them",
+                                     m_titles.left, m_titles.right, m_titles[side]));
         }
         const auto isQuantized = [&](Side side) { return isInteger(model(side).traits.activationType); };
         const bool isApproximate = precisionOf(Side::Left).text() != precisionOf(Side::Right).text() ||
-                                   isQuantized(Side::Right) ||
+                                   isQuantized(Side::Right) || m_rounding ||
                                    (largestError() > 0 && model(Side::Right).weightType != DataType::Unknown);
         const Phrase sizes = fixedSizes.isEmpty() ? Phrase() : ", with " + fixedSizes;
         if (!isApproximate)
@@ -280,8 +329,11 @@ private:
     BySide<QString> m_titles;
     BySide<AnalysisPtr> m_stated;
     std::vector<InputPair> m_inputs;
+    Updates m_updates;
+    bool m_hasRenames;
     Probe m_probe;
     std::unique_ptr<Trial> m_trial;
+    std::optional<HiddenRounding> m_rounding;
     Conversion m_result;
 };
 

@@ -1,21 +1,42 @@
 #include "engine/conversion/Judgement.h"
 
 #include "engine/conversion/steps/Inexact.h"
+#include "engine/weights/HiddenRounding.h"
 
 #include <algorithm>
 
 namespace twinscope {
 namespace {
 
-// Where only the type differs, and every value by no more than that type rounds.
-bool isOnlyRounded(const WeightPair& pair)
+std::optional<HiddenRounding> hiddenRoundingIn(const WeightComparison& values)
 {
-    const BySide<DataType> types = {pair.weights.left->tensor.type, pair.weights.right->tensor.type};
+    BySide<std::vector<const Weight*>> weights;
+    for (const WeightPair& pair : values.pairs) {
+        for (const Side side : pair.isChanged() ? std::span(bothSides) : std::span<const Side>())
+            weights[side].push_back(pair.weights[side]);
+    }
+    return hiddenRoundingOf(weights);
+}
+
+// Where one side has fewer digits, and every value differs by no more than that explains.
+bool isOnlyRounded(const WeightPair& pair, const std::optional<HiddenRounding>& hidden)
+{
+    BySide<DataType> types = {pair.weights.left->tensor.type, pair.weights.right->tensor.type};
+    if (hidden && types[hidden->side] == DataType::Float32)
+        types[hidden->side] = hidden->type;
     const double rounding = std::max(steps::roundingOf(types.left), steps::roundingOf(types.right));
     const Difference difference = pair.difference.value_or(Difference());
     // No value is larger than the norm of all.
     return types.left != types.right && difference.nonFinite == 0 && difference.relative() <= rounding &&
            difference.largest <= rounding * std::sqrt(static_cast<double>(difference.leftSquares));
+}
+
+bool mayBeOneRewrite(const Conversion& stepped, const WeightComparison& values)
+{
+    const std::optional<HiddenRounding> hidden = hiddenRoundingIn(values);
+    return std::ranges::count(stepped.findings, "rescaled-weights", &Finding::kind) > 0 ||
+           std::ranges::all_of(
+               values.pairs, [&](const WeightPair& pair) { return !pair.isChanged() || isOnlyRounded(pair, hidden); });
 }
 
 } // namespace
@@ -32,16 +53,9 @@ Conversion judgeGraphs(const JudgedPair& pair, const std::stop_token& stop)
     std::optional<Conversion> settled = judgeByOps(pair);
     if (settled)
         return std::move(*settled);
-    // Steps cost far more than ops do. Within one framework, the findings about ops already say what differs.
-    const BySide<const Graph*> graphs = {pair.files.left->graph.get(), pair.files.right->graph.get()};
-    const std::size_t mostOps = &graphs.left->dialect() == &graphs.right->dialect() ? 10'000 : 50'000;
-    Conversion stepped = graphs.left->ops().size() + graphs.right->ops().size() <= mostOps
-                             ? judgeBySteps(pair, stop)
-                             : verdictOf(Verdict::Unknown,
-                                         say("%1 and %2 differ, and have too many ops for their layers to be checked",
-                                             pair.ops.side(Side::Left).name, pair.ops.side(Side::Right).name),
-                                         {say("The limit is %1 ops between them.", groupedNumber(mostOps))});
-    settled = stepped.verdict == Verdict::Unknown ? judgeByChangedWeights(pair) : std::nullopt;
+    Conversion stepped = judgeBySteps(pair, stop);
+    if (stepped.verdict == Verdict::Unknown && !mayBeOneRewrite(stepped, pair.values))
+        settled = judgeByChangedWeights(pair);
     return settled ? std::move(*settled) : std::move(stepped);
 }
 
@@ -55,7 +69,8 @@ Conversion judgeCheckpoints(const WeightComparison& values, const BySide<QString
         const auto found = std::ranges::find_if(values.pairs, test);
         return found == values.pairs.end() ? nullptr : &*found;
     };
-    const auto isChanged = [](const WeightPair& pair) { return pair.isChanged() && !isOnlyRounded(pair); };
+    const std::optional<HiddenRounding> hidden = hiddenRoundingIn(values);
+    const auto isChanged = [&](const WeightPair& pair) { return pair.isChanged() && !isOnlyRounded(pair, hidden); };
     if (const WeightPair* changed = first(isChanged)) {
         const auto count = std::ranges::count_if(values.pairs, isChanged);
         return verdictOf(Verdict::Different,
@@ -72,11 +87,14 @@ Conversion judgeCheckpoints(const WeightComparison& values, const BySide<QString
     if (const WeightPair* unread = first([](const WeightPair& pair) { return pair.error.has_value(); }))
         return verdictOf(Verdict::Unknown, say("the values of %1 cannot be read", nameOfPair(*unread)));
     if (const WeightPair* rounded = first([](const WeightPair& pair) { return pair.isChanged(); }))
-        return verdictOf(Verdict::Approximate,
-                         say("%1 is %2 in %3", titles.right, titles.left, nameOf(rounded->weights.right->tensor.type)),
-                         {say("The largest error is %1% of a tensor's norm, in %2.",
-                              QString::number(100 * rounded->difference.value_or(Difference()).relative(), 'g', 2),
-                              nameOfPair(*rounded))});
+        return verdictOf(
+            Verdict::Approximate,
+            hidden ? say("%1 is %2 rounded to %3", titles[hidden->side], titles[opposite(hidden->side)],
+                         nameOf(hidden->type))
+                   : say("%1 is %2 in %3", titles.right, titles.left, nameOf(rounded->weights.right->tensor.type)),
+            {say("The largest error is %1% of a tensor's norm, in %2.",
+                 QString::number(100 * rounded->difference.value_or(Difference()).relative(), 'g', 2),
+                 nameOfPair(*rounded))});
     if (!values.notes.empty())
         return verdictOf(Verdict::Unknown, say("%1 and %2 hold the same numbers, but not all could be compared",
                                                titles.left, titles.right));

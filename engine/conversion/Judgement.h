@@ -18,7 +18,11 @@ struct JudgedPair {
 Conversion judgeGraphs(const JudgedPair& pair, const std::stop_token& stop = {});
 Conversion judgeCheckpoints(const WeightComparison& values, const BySide<QString>& titles);
 
-// The ways to the verdict on graphs. The first gives none where ops differ in ways that may be rewrites.
+// Between the two graphs. Without the weights' values no rewrite can be checked, so the steps are then worth far less.
+inline constexpr std::size_t mostOpsInSteps = 200'000;
+inline constexpr std::size_t mostOpsInStepsWithoutValues = 10'000;
+
+// The ways to the verdict on graphs. The first gives none where the steps can tell more, and are within their limit.
 std::optional<Conversion> judgeByOps(const JudgedPair& pair);
 // Where the ops are the same, a changed weight is a difference even if the steps cannot be followed.
 std::optional<Conversion> judgeByChangedWeights(const JudgedPair& pair);

@@ -1,13 +1,27 @@
 #include "engine/conversion/LeftoverWords.h"
 
+#include "engine/conversion/Equalization.h"
+#include "engine/conversion/OtherOrder.h"
 #include "engine/conversion/StepNames.h"
+#include "engine/conversion/steps/Constants.h"
 #include "engine/findings/Listing.h"
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace twinscope::steps {
 namespace {
+
+// It adds something so far below any score that a softmax ignores the place.
+bool isMask(const Step& step)
+{
+    constexpr double farBelowAnyScore = -1e4;
+    if (step.kind != StepKind::Affine)
+        return false;
+    const auto offsets = readConstant(withoutSharedRepeats({step.offset()}).constants.front());
+    return offsets && std::ranges::any_of(*offsets, [](Inexact each) { return each.value <= farBelowAnyScore; });
+}
 
 class LeftoverWriter {
 public:
@@ -144,6 +158,11 @@ private:
                         .headline = say("%1 lacks the bias that %2 adds after %3", m_titles[side],
                                         m_titles[opposite(side)], placeWithScale())};
         }
+        if (m_leftover.subject == rescaledChannels)
+            return {.kind = "rescaled-weights",
+                    .headline =
+                        say("%1 has its weights rescaled for each channel in %2", placeWithScale(), m_titles.right),
+                    .steps = {"A neighbouring layer seems to make up for it, as after weight equalization."}};
         const Tally tally = m_leftover.tally.value_or(Tally());
         Finding finding{.kind = kind == Kind::Weights ? "other-weights"
                                 : kind == Kind::Bias  ? "other-bias"
@@ -171,6 +190,18 @@ private:
 
     Finding wordLayout() const
     {
+        if (m_leftover.subject == swappedOperands)
+            return {.kind = "other-layout",
+                    .headline = say(isMask(step(Side::Left)) ? "%1 has its queries and keys swapped in %2"
+                                                             : "%1 has its operands swapped in %2",
+                                    m_place, m_titles.right),
+                    .steps = {"The product comes out transposed, and meets the same mask or bias as before."}};
+        if (m_leftover.subject == reorderedInput)
+            return {
+                .kind = "other-layout",
+                .headline = say("%1 gets its input in another order in %2", m_place, m_titles.right),
+                .steps = {"Its mask, bias or table is the same. The cause is a transpose or a reshape before it, such "
+                          "as one that swaps height and width."}};
         const StepKind kind = step(Side::Left).kind;
         const bool combines = kind >= StepKind::Total && kind <= StepKind::Softmax;
         const char* pattern = kind == StepKind::Output
@@ -193,8 +224,9 @@ private:
         std::vector<QString> names;
         for (const StepId id : m_leftover.others[side]) {
             const bool isPart = (*m_models[side])[id].kind == StepKind::Curve && m_leftover.others[side].size() > 1;
-            const QString name =
-                isPart ? layerNameOf(*m_models[side], (*m_models[side])[id].op) : stepNameOf(*m_models[side], id);
+            const QString name = isMask((*m_models[side])[id]) ? "a mask"
+                                 : isPart                      ? layerNameOf(*m_models[side], (*m_models[side])[id].op)
+                                                               : stepNameOf(*m_models[side], id);
             if (std::ranges::count(names, name) == 0)
                 names.push_back(name);
         }
@@ -219,10 +251,13 @@ private:
         if ((*m_models[m_side])[m_leftover.others[m_side].front()].kind == StepKind::Input)
             return {.kind = "other-input", .headline = say("only %1 reads the input %2", m_titles[m_side], m_place)};
         const Step& next = step(m_side);
-        return {.kind = "one-sided-layer",
-                .headline = say("only %1 has %2, at %3", m_titles[m_side], strangers(m_side), m_place),
-                .steps = {next.kind == StepKind::Output ? Phrase("That is just before an output.")
-                                                        : say("That is just before %1.", link(m_side, next.op))}};
+        return {
+            .kind = "one-sided-layer",
+            .headline = say("only %1 has %2, at %3", m_titles[m_side], strangers(m_side), m_place),
+            .steps = {next.kind == StepKind::Output ? Phrase("That is just before an output.")
+                      : next.op == m_leftover.ops[m_side]
+                          ? say("That is just before its %1.", stepNameOf(*m_models[m_side], m_leftover.steps[m_side]))
+                          : say("That is just before %1.", link(m_side, next.op))}};
     }
 
     Finding wordTraining() const
@@ -302,9 +337,10 @@ Findings wordLeftovers(const std::vector<Discrepancy>& leftovers, Models models,
             finding.steps.push_back(say("Something similar is found in %1.", counted(more, "later place")));
         }
     }
-    // An opaque op is the likely cause of any doubt around it.
+    // An opaque op is the likely cause of any doubt around it, and so is a layer that was written another way.
     std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
-        return std::pair(finding.severity, finding.kind == "opaque-op");
+        const bool isReplaced = finding.severity == Severity::Note && finding.kind == "other-layer";
+        return std::tuple(finding.severity, finding.kind == "opaque-op", isReplaced);
     });
     return findings;
 }

@@ -1,4 +1,5 @@
 #include "engine/conversion/Leftovers.h"
+#include "engine/conversion/Equalization.h"
 
 #include <algorithm>
 #include <set>
@@ -31,6 +32,7 @@ public:
                 m_all.push_back(std::move(each));
         }
         doubtNeighbours();
+        doubtEqualizedWeights(m_all, *m_matching.models.left, m_matching.isLive.left);
         std::ranges::stable_sort(m_all, {}, [&](const Discrepancy& each) { return placeOf(each); });
         return std::move(m_all);
     }

@@ -144,6 +144,8 @@ BySide<Weighing> weighingsOf(const BySide<Step>& steps, const Line& line, bool w
         sides[side].weights = weightMatrixOf(step);
         sides[side].intake = intakeOf(step, own);
         sides[side].channelsPerGroup = step.operands[1].size(step.kind == StepKind::Linear ? 1 : -1);
+        if (step.kind == StepKind::Conv || step.kind == StepKind::ConvTranspose)
+            sides[side].groups = channelCountOf(step) / sides[side].channelsPerGroup;
         sides[side].isPadded = step.isPadded;
     }
     return sides;

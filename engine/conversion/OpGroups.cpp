@@ -207,7 +207,19 @@ private:
         }
     }
 
-    std::vector<std::pair<QString, QString>> settingsOf(Side side, StepId id) const
+    // Finding a name takes a dozen comparisons of curves. An epsilon also depends on the length of its sum.
+    CurveName knownNameOf(Side side, StepId id)
+    {
+        const LoweredModel& model = *m_models[side];
+        const Step& producer = model[model[id].operands[0].step];
+        const std::int64_t length = producer.kind == StepKind::Total ? producer.operands[0].size(1) : 0;
+        const auto [name, isNew] = m_curveNames.tryEmplace(hashMix(hashOf(model[id].curve), length));
+        if (isNew)
+            *name = nameOfCurve(model, id);
+        return *name;
+    }
+
+    std::vector<std::pair<QString, QString>> settingsOf(Side side, StepId id)
     {
         const Step& step = (*m_models[side])[id];
         std::vector<std::pair<QString, QString>> rows;
@@ -220,7 +232,7 @@ private:
             if (const DataType type = step.operands[1].numbers->type; type != DataType::Unknown)
                 rows.emplace_back("weights", toQString(nameOf(type)));
         }
-        const CurveName curve = step.kind == StepKind::Curve ? nameOfCurve(*m_models[side], id) : CurveName();
+        const CurveName curve = step.kind == StepKind::Curve ? knownNameOf(side, id) : CurveName();
         if (curve.epsilon)
             rows.emplace_back("epsilon", numberText(*curve.epsilon));
         else if (!curve.name.isEmpty())
@@ -264,6 +276,7 @@ private:
     const StepMatching& m_matching;
     Models m_models;
     FlatMap<std::uint64_t, std::vector<SameValue>> m_values;
+    FlatMap<std::uint64_t, CurveName> m_curveNames;
     BySide<IdVector<OpId, std::size_t>> m_groupOf;
     BySide<IdVector<OpId, std::size_t>> m_turnOf; // Among the ops with results.
 };

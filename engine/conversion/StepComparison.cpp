@@ -1,6 +1,7 @@
 #include "engine/conversion/StepComparison.h"
 
 #include "engine/conversion/LookingThrough.h"
+#include "engine/conversion/OtherOrder.h"
 #include "engine/conversion/steps/Nest.h"
 
 #include <QStringList>
@@ -314,6 +315,8 @@ private:
         const CurvePtr& left = m_steps.left.curve;
         const CurvePtr& right = m_steps.right.curve;
         const auto lineAfter = [&](const Line& before) {
+            if (before.isIdentity() && hashOf(left) == hashOf(right))
+                return std::optional(Line());
             return lineBetween([&](double x) { return valueAt(left, {x}); },
                                [&](double x) { return valueAt(right, before({x})); }, samplePoints(left, right));
         };
@@ -367,6 +370,7 @@ private:
         Discrepancy own = here(weightsDiffer ? Kind::Weights : Kind::Bias);
         own.tally = outcome.holds() ? outcome.unscaled : weightsDiffer ? outcome.weights : outcome.offsets;
         own.line = outcome.line;
+        own.rescaling = outcome.rescaling;
         own.suspects = {{Side::Left, m_steps.left.lastOp}, {Side::Right, m_steps.right.lastOp}};
         const auto isLearned = [&](Side side) {
             return m_steps[side].operands[1].numbers->isLearned || offsets[side]->numbers->isLearned;
@@ -385,8 +389,20 @@ private:
         const bool lacksAbsentBias = !outcome.offsets && lacksBias && own.kind == Kind::Bias;
         if (outcome.holds() && !lacksAbsentBias)
             carry(outcome.line, own);
-        else if (!isSymptom)
+        else if (!isSymptom && !notesOtherOrder())
             m_match.discrepancies.push_back(std::move(own));
+    }
+
+    bool notesOtherOrder()
+    {
+        const bool mayBeCause = m_match.areAllLinked && !m_match.twin.isLoose && m_match.discrepancies.empty() &&
+                                (m_kind == StepKind::Affine || (m_match.weights && m_match.weights->differing == 0));
+        std::optional<Discrepancy> cause = mayBeCause ? otherOrderAt(m_context, m_ids, m_match.twin.map) : std::nullopt;
+        if (!cause)
+            return false;
+        m_match.discrepancies.push_back(std::move(*cause));
+        m_match.twin.isLoose = true;
+        return true;
     }
 
     static constexpr std::size_t mostSuspects = 8;

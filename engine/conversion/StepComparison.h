@@ -34,6 +34,7 @@ struct Discrepancy {
     BySide<QString> values;
     std::optional<Tally> tally;
     Line line;
+    Rescaling rescaling;
     BySide<std::vector<StepId>> others; // The operands that are no twins, and later all the steps behind them.
     std::vector<OpRef> suspects;        // Further ops that may be the cause.
     bool isReal = true;                 // False where it may be a rewrite that no rule covers.

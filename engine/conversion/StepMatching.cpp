@@ -4,6 +4,7 @@
 #include "engine/conversion/Outlooks.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace twinscope::steps {
 namespace {
@@ -52,6 +53,17 @@ private:
         std::size_t distance;
     };
 
+    struct Candidates {
+        std::vector<StepId> ids;
+        bool areAll = true;
+    };
+    struct Reach {
+        std::ptrdiff_t before;
+        std::ptrdiff_t after;
+    };
+    static constexpr Reach nextInLine = {0, 16};
+    static constexpr Reach farthest = {256, 768};
+
     const Outlooks& outlooksOf(Side side) const { return m_outlooks.at(indexOf(side)); }
 
     std::uint64_t futureOf(Side side, StepId id) const
@@ -89,7 +101,20 @@ private:
                 m_plainTwins[m_right[right].plain] = m_left[left].plain;
             m_isClaimed[left] = true;
         }
+        if (m_left[left].kind != StepKind::Input)
+            noteAsLastReader(left);
         m_result.twins[right] = std::move(match.twin);
+    }
+
+    void noteAsLastReader(StepId left)
+    {
+        const Values& operands = m_left[left].operands;
+        for (const Value& operand : operands) {
+            if (!operand.isConstant() && std::ssize(outlooksOf(Side::Left).consumers[operand.step]) > nextInLine.after)
+                m_lastReaders[operand.step] = left;
+        }
+        if (std::ranges::all_of(operands, &Value::isConstant))
+            m_lastReaders[StepId::None] = left;
     }
 
     bool haveEqualScales(StepId left, StepId right) const
@@ -129,11 +154,26 @@ private:
         accept(right, std::move(match));
     }
 
-    // The left steps of its kind that read the twins of all that it reads.
-    std::vector<StepId> directCandidates(StepId right, bool live) const
+    // The left steps that read this one, or with None those that read none. Of very many it gives those around the last
+    // that found a twin, since two files mostly keep their order, and a fork must not take quadratic time.
+    std::span<const StepId> readersOf(StepId left, Reach reach) const
+    {
+        const Outlooks& outlooks = outlooksOf(Side::Left);
+        const std::span<const StepId> all = left == StepId::None ? outlooks.sources : outlooks.consumers[left];
+        if (std::ssize(all) <= reach.before + reach.after)
+            return all;
+        const StepId* last = m_lastReaders.find(left);
+        const std::ptrdiff_t middle = last ? std::ranges::lower_bound(all, *last) - all.begin() : 0;
+        const std::ptrdiff_t start =
+            std::clamp<std::ptrdiff_t>(middle - reach.before, 0, std::ssize(all) - reach.before - reach.after);
+        return all.subspan(start, reach.before + reach.after);
+    }
+
+    // The left steps of its kind that read the twins of all that it reads, the likeliest first.
+    Candidates directCandidates(StepId right, bool live, Reach reach) const
     {
         const Outlooks& left = outlooksOf(Side::Left);
-        const std::vector<StepId>* readers = nullptr;
+        StepId leastRead = StepId::None;
         std::vector<StepId> wanted;
         for (const Value& operand : m_right[right].operands) {
             if (operand.isConstant())
@@ -141,21 +181,38 @@ private:
             const StepId twin = wanted.emplace_back(m_result.twins[operand.step].left);
             if (twin == StepId::None)
                 return {};
-            if (!readers || left.consumers[twin].size() < readers->size())
-                readers = &left.consumers[twin];
+            if (leastRead == StepId::None || left.consumers[twin].size() < left.consumers[leastRead].size())
+                leastRead = twin;
         }
-        std::vector<StepId> found;
-        for (const StepId id : readers ? *readers : left.sources) {
-            const auto isRead = [&](StepId twin) {
-                return std::ranges::count(m_left[id].operands, twin, &Value::step) > 0;
-            };
+        const std::span<const StepId> readers = readersOf(leastRead, reach);
+        std::vector<std::tuple<bool, std::ptrdiff_t, bool, StepId>> ranked;
+        for (const StepId id : readers) {
+            const auto readsIt = [&](StepId twin) { return std::ranges::binary_search(left.consumers[twin], id); };
             if (m_left[id].kind == m_right[right].kind && (!live || left.isLive[id]) &&
-                std::ranges::all_of(wanted, isRead))
-                found.push_back(id);
+                std::ranges::all_of(wanted, readsIt))
+                ranked.emplace_back(m_isClaimed[id], -agreement(id, right),
+                                    hashOf(m_left[id].curve) != hashOf(m_right[right].curve), id);
         }
-        std::ranges::stable_sort(found, {},
-                                 [&](StepId id) { return std::pair(bool(m_isClaimed[id]), -agreement(id, right)); });
+        std::ranges::sort(ranked);
+        Candidates found{.areAll =
+                             readers.size() == (wanted.empty() ? left.sources : left.consumers[leastRead]).size()};
+        for (const auto& each : ranked)
+            found.ids.push_back(std::get<StepId>(each));
         return found;
+    }
+
+    // In a wide fork, the twin is usually the next step in line. This tries that, where nothing could be likelier.
+    bool acceptsNextInLine(StepId right)
+    {
+        const Candidates next = directCandidates(right, true, nextInLine);
+        if (next.areAll || next.ids.empty() || m_isClaimed[next.ids[0]] ||
+            agreement(next.ids[0], right) < static_cast<std::ptrdiff_t>(Outlooks::depths))
+            return false;
+        StepMatch match = compareSteps(m_context, {next.ids[0], right});
+        if (!match.isExact())
+            return false;
+        accept(right, std::move(match));
+        return true;
     }
 
     // The nearest left steps that are known to come before it.
@@ -183,8 +240,8 @@ private:
         std::vector<Candidate> visited;
         for (const StepId anchor : anchorsOf(right))
             visited.push_back({anchor, 0});
-        for (std::size_t at = 0; at < visited.size(); ++at) {
-            for (const StepId next : outlooksOf(Side::Left).consumers[visited[at].id]) {
+        for (std::size_t at = 0; at < visited.size() && visited.size() < mostVisited; ++at) {
+            for (const StepId next : readersOf(visited[at].id, farthest)) {
                 if (visited.size() < mostVisited && m_result.isLive.left[next] && !m_isClaimed[next] &&
                     std::ranges::count(visited, next, &Candidate::id) == 0)
                     visited.push_back({next, visited[at].distance + 1});
@@ -218,7 +275,9 @@ private:
 
     void matchLive(StepId right)
     {
-        constexpr std::size_t mostCompared = 256; // Keeps a very wide fork from taking quadratic time.
+        constexpr std::size_t mostCompared = 256;
+        if (acceptsNextInLine(right))
+            return;
         std::vector<StepMatch> near;
         const auto tryStep = [&](StepId left) {
             StepMatch match = compareSteps(m_context, {left, right});
@@ -228,8 +287,9 @@ private:
                 near.push_back(std::move(match));
             return m_result.twins[right].left != StepId::None;
         };
-        std::vector<StepId> direct = directCandidates(right, true);
-        const bool triesAll = direct.size() <= mostCompared;
+        Candidates found = directCandidates(right, true, farthest);
+        std::vector<StepId> direct = std::move(found.ids);
+        const bool triesAll = found.areAll && direct.size() <= mostCompared;
         direct.resize(std::min(direct.size(), mostCompared));
         if (std::ranges::any_of(direct, tryStep))
             return;
@@ -253,16 +313,28 @@ private:
     // A value that only pairs ops, such as a product before its bias. No weight is read again for it.
     void matchUnused(StepId right)
     {
+        constexpr std::size_t mostCompared = 32;
         const bool isWeighted = hasWeights(m_right[right].kind);
-        for (const StepId left : directCandidates(right, false)) {
-            if (isWeighted && m_plainTwins.valueOr(m_right[right].plain, StepId::None) != m_left[left].plain)
-                continue;
+        const StepId plainTwin = m_plainTwins.valueOr(m_right[right].plain, StepId::None);
+        if (isWeighted && plainTwin == StepId::None)
+            return;
+        if (isWeighted)
+            noteAsLastReader(plainTwin);
+        const auto tryStep = [&](StepId left) {
             StepMatch match = compareSteps(m_context, {left, right}, isWeighted);
             if (isWeighted) // Its twin is known, and any other setting has been reported.
                 std::erase_if(match.discrepancies,
                               [](const Discrepancy& each) { return each.kind == Discrepancy::Kind::Setting; });
             if (match.isExact())
-                return accept(right, std::move(match));
+                accept(right, std::move(match));
+            return m_result.twins[right].left != StepId::None;
+        };
+        for (const Reach reach : {nextInLine, farthest}) {
+            Candidates found = directCandidates(right, false, reach);
+            std::erase_if(found.ids, [&](StepId left) { return isWeighted && m_left[left].plain != plainTwin; });
+            found.ids.resize(std::min(found.ids.size(), mostCompared));
+            if (std::ranges::any_of(found.ids, tryStep) || found.areAll)
+                return;
         }
     }
 
@@ -284,14 +356,14 @@ private:
         }
     }
 
-    std::optional<StepMatch> bestOutputFor(StepId right, bool mustBeExact, bool movesChannels) const
+    std::optional<StepMatch> bestOutputFor(StepId right, std::span<const StepId> candidates, bool movesChannels) const
     {
         std::optional<StepMatch> best;
         const auto merit = [&](const StepMatch& match) {
             return std::tuple(match.isExact(), match.areAllLinked,
                               m_left[match.twin.left].operands[0].sizes() == m_right[right].operands[0].sizes());
         };
-        for (const StepId left : mustBeExact ? directCandidates(right, true) : m_left.outputs) {
+        for (const StepId left : candidates) {
             if (m_isClaimed[left])
                 continue;
             StepMatch match = compareSteps(m_context, {left, right});
@@ -300,22 +372,43 @@ private:
                               [](const Discrepancy& each) { return each.kind == Discrepancy::Kind::Layout; });
             if (!best || merit(match) > merit(*best))
                 best = std::move(match);
-            if (best->isExact() || (!mustBeExact && m_left.outputs.size() > 64))
+            if (best->isExact())
                 break;
         }
-        return best && (best->isExact() || !mustBeExact) ? best : std::nullopt;
+        return best;
     }
 
     void matchOutputs(bool movesChannels)
     {
-        for (const bool mustBeExact : {true, false}) {
-            for (const StepId right : m_right.outputs) {
-                if (m_result.twins[right].left != StepId::None)
-                    continue;
-                if (std::optional<StepMatch> match = bestOutputFor(right, mustBeExact, movesChannels))
+        constexpr std::size_t mostWeighed = 64;
+        m_lastReaders = {};
+        for (const StepId right : m_right.outputs) {
+            for (const Reach reach : {nextInLine, farthest}) {
+                const Candidates found = directCandidates(right, true, reach);
+                std::optional<StepMatch> match = bestOutputFor(right, found.ids, movesChannels);
+                if (match && match->isExact())
                     accept(right, std::move(*match));
+                if (found.areAll || m_result.twins[right].left != StepId::None)
+                    break;
             }
         }
+        std::span<const StepId> free = m_left.outputs;
+        for (const StepId right : m_right.outputs) {
+            while (!free.empty() && m_isClaimed[free.front()])
+                free = free.subspan(1);
+            if (m_result.twins[right].left != StepId::None)
+                continue;
+            // Among very many, a difference may only be that of an output whose twin was not found.
+            const bool weighsAll = free.size() <= mostWeighed;
+            if (std::optional<StepMatch> match =
+                    bestOutputFor(right, weighsAll ? free : free.first(1), movesChannels)) {
+                for (Discrepancy& each : match->discrepancies)
+                    each.isReal = each.isReal &&
+                                  (weighsAll || m_left.outputs.size() <= static_cast<std::size_t>(farthest.before));
+                accept(right, std::move(*match));
+            }
+        }
+        m_lastReaders = {};
         std::vector<StepId> order;
         for (const StepId right : m_right.outputs)
             order.push_back(m_result.twins[right].left);
@@ -339,6 +432,7 @@ private:
     IdVector<StepId, bool> m_isClaimed;
     IdVector<StepId, std::vector<StepId>> m_anchors;
     BySide<FlatMap<std::uint64_t, StepId>> m_byFuture; // None where several have the same steps ahead.
+    FlatMap<StepId, StepId> m_lastReaders;             // Of each left step with many, the last that found a twin.
     FlatMap<StepId, StepId> m_plainTwins;              // Steps whose weights agree before any scale.
 };
 

@@ -59,9 +59,34 @@ private:
     std::vector<Inexact> m_shifts;
 };
 
+// Of the first rows of two matrices. Factors for rows and columns leave the cross ratios of any four values as they
+// are.
+Rescaling rescalingOf(std::span<const Inexact> left, std::span<const Inexact> right, std::size_t columns)
+{
+    const auto magnitude = [](Inexact each) { return std::abs(each.value); };
+    const auto pivot = static_cast<std::size_t>(std::ranges::max_element(left, {}, magnitude) - left.begin());
+    const std::size_t pivotRow = pivot - pivot % columns;
+    if (left[pivot].is(0) || right[pivot].is(0))
+        return {};
+    std::size_t mostStrays = left.size() / 50; // The errors of values near zero multiply, which their bounds leave out.
+    Rescaling rescaling;
+    for (std::size_t at = 0; at < left.size(); ++at) {
+        const std::size_t inRow = at - at % columns + pivot % columns;
+        const std::size_t inColumn = pivotRow + at % columns;
+        if (!agree(right[at] * right[pivot] * left[inRow] * left[inColumn],
+                   left[at] * left[pivot] * right[inRow] * right[inColumn]) &&
+            mostStrays-- == 0)
+            return {};
+        if ((at == inRow || at == inColumn) && !agree(right[at] * left[pivot], left[at] * right[pivot]))
+            (at == inRow ? rescaling.byOutput : rescaling.byInput) = true;
+    }
+    return rescaling;
+}
+
 struct Weighed {
     std::optional<Tally> tally;
     BySide<Value> offsets;
+    Rescaling rescaling;
 };
 
 Weighed tallyWeights(const BySide<Weighing>& sides, Inexact gain)
@@ -72,6 +97,7 @@ Weighed tallyWeights(const BySide<Weighing>& sides, Inexact gain)
         const Line intake = sides.right.intake.empty() ? Line() : sides.right.intake.front();
         Dataflow& flow = *sides.right.scale.flow;
         weighed.tally = tallyConstants(sides.left.scale, sides.right.scale * scalar(flow, intake.gain), {gain});
+        weighed.rescaling.byOutput = weighed.tally && weighed.tally->differing > 1;
         weighed.offsets.right = sides.right.offset + sides.right.scale * scalar(flow, intake.bias);
         return weighed;
     }
@@ -90,8 +116,15 @@ Weighed tallyWeights(const BySide<Weighing>& sides, Inexact gain)
             return weighed;
         for (std::size_t at = 0; at < ours->size(); ++at)
             tally.add((*ours)[at] * gain, (*theirs)[at]);
+        if (start == 0 && tally.differing > 1) {
+            // Each group reads other channels, so the first must stand for all, unless it reads only one.
+            const std::int64_t columns = axis == 0 ? matrix.size(1) : count;
+            const std::int64_t rows = matrix.size(0) / (sides.left.channelsPerGroup > 1 ? sides.left.groups : 1);
+            const auto size = static_cast<std::size_t>(std::min(rows * columns, std::ssize(*ours)));
+            weighed.rescaling = rescalingOf(std::span(*ours).first(size), std::span(*theirs).first(size), columns);
+        }
     }
-    return {tally, {left.offset(), right.offset()}};
+    return {tally, {left.offset(), right.offset()}, weighed.rescaling};
 }
 
 bool shiftsPaddedData(const Weighing& side)
@@ -156,7 +189,7 @@ std::optional<Tally> tallyConstants(const Value& left, const Value& right, const
 WeighingCheck checkWeighings(const BySide<Weighing>& sides)
 {
     Weighed weighed = tallyWeights(sides, {1});
-    WeighingCheck check{.weights = weighed.tally};
+    WeighingCheck check{.weights = weighed.tally, .rescaling = weighed.rescaling};
     const bool differs = weighed.tally && weighed.tally->differing > 0;
     if (const std::optional<Inexact> gain = differs ? weighed.tally->likelyGain() : std::nullopt) {
         if (const std::optional<Tally> scaled = tallyWeights(sides, *gain).tally; scaled && scaled->differing == 0) {

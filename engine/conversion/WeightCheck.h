@@ -40,7 +40,14 @@ struct Weighing {
     Value offset;
     std::vector<Line> intake; // For each input channel. Empty stands for no change.
     std::int64_t channelsPerGroup = 1;
+    std::int64_t groups = 1;
     bool isPadded = false;
+};
+
+// How the right weights follow from the left ones, where each is only multiplied by factors of its channels.
+struct Rescaling {
+    bool byOutput = false;
+    bool byInput = false;
 };
 
 struct WeighingCheck {
@@ -48,6 +55,8 @@ struct WeighingCheck {
     std::optional<Tally> offsets;
     Line line; // What turns the left result into the right one, where the tallies find nothing else.
     std::optional<Tally> unscaled; // Of the weights or offsets before `line` was fitted.
+
+    Rescaling rescaling;
 
     bool holds() const { return (!weights || weights->differing == 0) && (!offsets || offsets->differing == 0); }
 };

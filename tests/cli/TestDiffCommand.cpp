@@ -18,6 +18,8 @@ private slots:
     {
         const ProgramRun run = runProgram({"diff", m_train, m_infer});
         QCOMPARE(run.exitCode, 1);
+        QCOMPARE(run.out.section("\n\n", 0, 0),
+                 "Equivalent: infer.pbtxt updates its variables as train.pbtxt does, under other names");
         QCOMPARE(run.out.section("\n\n", 1, 1),
                  "moments/Squeeze is moments/Squeeze_1 in infer.pbtxt: another Squeeze took the name\n"
                  "  Axis 0 of haha is 128 in train.pbtxt and unknown in infer.pbtxt.\n"
@@ -42,16 +44,30 @@ private slots:
                  qPrintable(run.out));
     }
 
-    void aLargePairIsOnlyComparedOpByOp()
+    void aLargePairWithoutValuesIsOnlyComparedOpByOp()
     {
-        const auto chain = [](const QString& name, int length) {
-            QString text = "node { name: 'n0' op: 'Placeholder' }";
+        const auto chain = [](const QString& name, const QString& first, int length) {
+            QString text = "node { name: 'n0' op: '" + first + "' }";
             for (int at = 1; at < length; ++at)
                 text += QString("node { name: 'n%1' op: 'Relu' input: 'n%2' }").arg(at).arg(at - 1);
             return writeFile(scratchPath(name), text.toUtf8());
         };
-        const ProgramRun run = runProgram({"diff", chain("a.pbtxt", 5000), chain("b.pbtxt", 5001)});
-        QVERIFY2(run.out.startsWith("Unknown") && run.out.contains("The limit is 10,000 ops"), qPrintable(run.out));
+        const auto isRefused = [&](const QString& first, int length) {
+            return runProgram({"diff", chain("a.pbtxt", first, 4999), chain("b.pbtxt", first, length)})
+                .out.contains("graphs with over 10,000 ops between them are not checked");
+        };
+        QVERIFY(isRefused("VariableV2", 5002));
+        QVERIFY(!isRefused("VariableV2", 5001));
+        QVERIFY(!isRefused("Placeholder", 5002));
+    }
+
+    void noPairIsCheckedPastTheLimit()
+    {
+        QByteArray text;
+        for (int at = 0; at < 200'000; ++at)
+            text += "node{name:'" + QByteArray::number(at) + "' op:'NoOp'}";
+        const ProgramRun run = runProgram({"diff", writeFile(scratchPath("large.pbtxt"), text), m_infer});
+        QVERIFY2(run.out.startsWith("Unknown") && run.out.contains("The limit is 200,000 ops"), qPrintable(run.out));
     }
 
     void findsNothingInAGraphAgainstItself()

@@ -102,6 +102,7 @@ Value scaledAndShifted(const Value& data, Value scale, Value offset)
         nest.step = std::move(merged);
     }
     nest.result.sizes = x.sizes();
+    nest.step.asWritten = nest.result;
     return flow.resultOf(flow.add(std::move(nest.step)), std::move(nest.result));
 }
 

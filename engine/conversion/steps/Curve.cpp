@@ -1,6 +1,8 @@
 #include "engine/conversion/steps/Curve.h"
+#include "engine/base/Hash.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace twinscope::steps {
 namespace {
@@ -45,13 +47,16 @@ bool followsLine(const std::vector<Sample>& samples, const Line& line)
 
 CurvePtr flatCurve(Inexact constant)
 {
-    return std::make_shared<const Curve>(Curve{.constant = constant});
+    const std::uint64_t hash = hashMix(hashMix(1, std::bit_cast<std::uint64_t>(constant.value + 0.0)), 1);
+    return std::make_shared<const Curve>(Curve{.constant = constant, .hash = hash});
 }
 
 CurvePtr curveOf(Function function, CurvePtr first, CurvePtr second)
 {
     const int size = 1 + (first ? first->size : 0) + (second ? second->size : 0);
-    return std::make_shared<const Curve>(Curve{function, std::move(first), std::move(second), {}, size});
+    const std::uint64_t hash =
+        hashMix(hashMix(hashMix(2, static_cast<std::uint64_t>(function)), hashOf(first)), hashOf(second));
+    return std::make_shared<const Curve>(Curve{function, std::move(first), std::move(second), {}, size, hash});
 }
 
 Inexact valueAt(const CurvePtr& curve, Inexact x)
@@ -101,6 +106,14 @@ std::optional<Line> lineBetween(const Sampler& from, const Sampler& to, const st
     line.bias = anchor->to - line.gain * anchor->from;
     line.bias.error += 1e-12 * std::abs(far->to.value);
     return followsLine(samples, line) ? std::optional(line) : std::nullopt;
+}
+
+CurveTraits traitsOf(const CurvePtr& curve)
+{
+    const auto at = [&](double x) { return valueAt(curve, {x}); };
+    const std::vector<double> points = samplePoints(curve);
+    return {lineBetween([](double x) { return Inexact{x}; }, at, points),
+            std::ranges::all_of(points, [&](double x) { return at(x).is(0) || at(x).is(1); })};
 }
 
 } // namespace twinscope::steps

@@ -18,8 +18,14 @@ struct Curve {
     CurvePtr first;
     CurvePtr second;
     Inexact constant;
-    int size = 1; // Of the formula written out.
+    int size = 1;           // Of the formula written out.
+    std::uint64_t hash = 0; // Equal for equal formulas.
 };
+
+inline std::uint64_t hashOf(const CurvePtr& curve)
+{
+    return curve ? curve->hash : 0;
+}
 
 CurvePtr flatCurve(Inexact constant);
 CurvePtr curveOf(Function function, CurvePtr first, CurvePtr second);
@@ -43,5 +49,11 @@ std::vector<double> samplePoints(const CurvePtr& a, const CurvePtr& b = nullptr)
 using Sampler = std::function<Inexact(double)>;
 // The line that turns each value of `from` into that of `to`: the identity if that will do. Empty if none does.
 std::optional<Line> lineBetween(const Sampler& from, const Sampler& to, const std::vector<double>& points);
+
+struct CurveTraits {
+    std::optional<Line> straight; // Where it is no more than that.
+    bool isBoolean = false;
+};
+CurveTraits traitsOf(const CurvePtr& curve);
 
 } // namespace twinscope::steps

@@ -14,15 +14,6 @@ std::uint64_t withNumber(std::uint64_t hash, Inexact number)
     return hashMix(hash, std::bit_cast<std::uint64_t>(number.value + 0.0));
 }
 
-std::uint64_t hashOfCurve(const CurvePtr& curve)
-{
-    if (!curve)
-        return 0;
-    if (!curve->function)
-        return withNumber(1, curve->constant);
-    return hashMix(hashMix(indexOf(*curve->function) + 2, hashOfCurve(curve->first)), hashOfCurve(curve->second));
-}
-
 // Learned numbers go by their identity, so that two layers stay apart even while their weights are equal.
 std::uint64_t hashOfNumbers(const Numbers& numbers)
 {
@@ -36,7 +27,7 @@ std::uint64_t hashOfNumbers(const Numbers& numbers)
 
 std::uint64_t hashOfStep(const Step& step)
 {
-    std::uint64_t hash = hashMix(hashMix(indexOf(step.kind), step.width), hashOfCurve(step.curve));
+    std::uint64_t hash = hashMix(hashMix(indexOf(step.kind), step.width), hashOf(step.curve));
     for (const StepSetting& setting : step.settings)
         hash = hashMix(hashMix(hash, hashText(setting.name)), qHash(setting.value));
     for (const Value& operand : step.operands) {
@@ -65,6 +56,14 @@ StepId Dataflow::add(Step step)
     step.lastOp = step.lastOp == OpId::None ? step.op : step.lastOp;
     step.plain = step.plain == StepId::None ? next : step.plain;
     return steps.add(std::move(step));
+}
+
+CurveTraits Dataflow::knownTraitsOf(const CurvePtr& curve)
+{
+    const auto [traits, isNew] = m_curves.tryEmplace(hashOf(curve));
+    if (isNew)
+        *traits = traitsOf(curve);
+    return *traits;
 }
 
 bool Dataflow::mayHold(std::int64_t count)

@@ -120,6 +120,7 @@ struct Step {
     OpId op = OpId::None;
     OpId lastOp = OpId::None;    // The last whose scale or offset it has taken in.
     StepId plain = StepId::None; // The same step before it took in any.
+    View asWritten;              // Of the result, in the order of the op that gave it its scale or offset.
     bool padsToSame = false;
     bool hasBiasOfZeros = false;
     bool isBoolean = false;
@@ -139,6 +140,8 @@ public:
     // An equal step that is already there is used again.
     StepId add(Step step);
     Value resultOf(StepId id, View view) { return {.flow = this, .step = id, .view = std::move(view)}; }
+    // Sampling a curve costs more than all else about a step, and a model has few that differ.
+    CurveTraits knownTraitsOf(const CurvePtr& curve);
     // False once constants that are worked out in memory would take too much of it.
     bool mayHold(std::int64_t count);
 
@@ -148,6 +151,7 @@ public:
 
 private:
     FlatMap<std::uint64_t, StepId> m_byContent;
+    FlatMap<std::uint64_t, CurveTraits> m_curves;
     std::int64_t m_heldCount = 0;
 };
 

@@ -112,9 +112,13 @@ private:
         const OpId id = m_graph.producer(tensor);
         if (const BodyId inlined = inlinedBody(id); inlined != BodyId::None) {
             const Body& body = m_graph.body(inlined);
-            const auto result = std::ranges::find(body.resultOutputs, tensor);
-            return result == body.resultOutputs.end() ? TensorId::None
-                                                      : body.results[result - body.resultOutputs.begin()];
+            // A wrapper's results are not wired to its outputs, since their shapes may differ.
+            const bool isWrapper = std::ranges::count(body.resultOutputs, TensorId::None) == std::ssize(body.results) &&
+                                   body.results.size() == m_graph.op(id).outputs.size();
+            const std::size_t at = isWrapper
+                                       ? m_graph.outputIndex(tensor)
+                                       : std::ranges::find(body.resultOutputs, tensor) - body.resultOutputs.begin();
+            return at < body.results.size() ? body.results[at] : TensorId::None;
         }
         if (const Layer* dropout = dropoutGiving(tensor))
             return dropout->inputs.front();
@@ -169,6 +173,8 @@ private:
         numbers.isLearned = (isFloat(numbers.type) || isNarrow || numbers.integers) && countOf(weight->tensor.dims) > 1;
         if (isNarrow && (m_model.weightType == DataType::Unknown || bitsOf(numbers.type) < bitsOf(m_model.weightType)))
             m_model.weightType = numbers.type;
+        if (numbers.type == DataType::Float32 && !weight->isSetting)
+            numbers.type = m_request.roundedTo;
         return storedConstant(m_flow, std::move(numbers), weight->tensor.dims);
     }
 
@@ -235,6 +241,8 @@ private:
             const std::optional<Sizes> sizes = m_ops.shape(tensor).toIntegers();
             return value && sizes && countOf(*sizes) == value->view.count() ? reshape(*value, *sizes) : value;
         }
+        if (std::ranges::binary_search(m_request.state, tensor))
+            return inputValue(tensor);
         if (op.holdsValue())
             return storedValue(id);
         if (isKnownSize(tensor))
@@ -243,7 +251,12 @@ private:
         if (op.kind != OpKind::Input || op.body != BodyId::Top ||
             (!op.inputs.empty() && m_ops.shape(tensor).hasRank(0)))
             return std::nullopt;
-        const Value input = resultOfStep({.kind = StepKind::Input}, tensor);
+        return inputValue(tensor);
+    }
+
+    Value inputValue(TensorId tensor)
+    {
+        Value input = resultOfStep({.kind = StepKind::Input}, tensor);
         m_model.inputs[tensor] = input.step;
         return input;
     }

@@ -12,6 +12,8 @@ struct LoweringRequest {
     const Layers& layers; // Under shapes that leave no input's size free.
     const WeightList& weights;
     std::vector<TensorId> outputs;
+    std::vector<TensorId> state;            // Variables that are taken as inputs. In ascending order.
+    DataType roundedTo = DataType::Float32; // Weights that are stored as float32 are trusted only as far as this.
 };
 
 struct LoweredModel {

@@ -1,4 +1,5 @@
 // Operations that move elements and compute none.
+#include "engine/conversion/steps/Joins.h"
 #include "engine/conversion/steps/Nest.h"
 #include "engine/conversion/steps/Operations.h"
 
@@ -18,7 +19,7 @@ Value selected(const Value& x, const View& selection)
         throw NotUnderstood();
     result.view = std::move(*view);
     result.margin = nullptr;
-    return result;
+    return selection.count() < x.view.count() ? fromItsPart(result) : result;
 }
 
 // Padding stays known through a reshape that only adds or drops axes of size 1.
@@ -284,6 +285,8 @@ Value concat(Values parts, std::int64_t axis)
     }
     if (std::ranges::all_of(parts, &Value::isConstant))
         return moveAxis(concatConstants(parts, sizes), -1, axis);
+    if (const std::optional<Value> whole = rolledUp(parts))
+        return moveAxis(reshape(moveAxis(*whole, 0, -2), sizes), -1, axis);
     const std::string roles(sizes.size() - 1, role::place);
     return moveAxis(addStep({.kind = StepKind::Concat, .operands = std::move(parts)}, roles, {sizes.back()}), -1, axis);
 }

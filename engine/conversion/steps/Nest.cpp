@@ -3,6 +3,7 @@
 #include "engine/conversion/steps/Constants.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace twinscope::steps {
 namespace {
@@ -44,12 +45,13 @@ std::optional<Loops> loopsOf(const Values& operands, std::string_view roles)
             return std::nullopt;
         for (std::size_t at = 0; at < byAxis[axis].front().size(); ++at) {
             SharedLoop& loop = loops.shared.emplace_back(SharedLoop{roles[axis], byAxis[axis].front()[at].size});
+            bool isDirected = false;
             for (std::size_t operand = 0; operand < operands.size(); ++operand) {
                 const std::int64_t stride = byAxis[axis][operand][at].stride;
                 loop.strides.push_back(stride);
                 if (operands[operand].isConstant())
                     continue;
-                if (std::ranges::count(loop.order, 0) == std::ssize(loop.order))
+                if (stride != 0 && !std::exchange(isDirected, true))
                     loop.isReversed = stride < 0;
                 loop.order.push_back(std::abs(stride));
             }
@@ -156,14 +158,11 @@ Value settled(const Value& value)
         return value;
     Value result = value;
     result.curve = nullptr;
-    const auto itself = [](double x) { return Inexact{x}; };
-    const auto curve = [&](double x) { return valueAt(value.curve, {x}); };
-    const std::vector<double> points = samplePoints(value.curve);
-    if (const std::optional<Line> straight = lineBetween(itself, curve, points)) {
+    const auto [straight, isBoolean] = value.flow->knownTraitsOf(value.curve);
+    if (straight) {
         result.line = value.line.after(*straight);
         return result;
     }
-    const bool isBoolean = std::ranges::all_of(points, [&](double x) { return curve(x).is(0) || curve(x).is(1); });
     result.line = {};
     result.view.sizes = {value.view.count()};
     result = addStep({.kind = StepKind::Curve,

@@ -284,6 +284,23 @@ Value skipNorm(Call& op)
                          centres ? op.optionalInput(3) : std::nullopt);
 }
 
+// The second output counts the ones of each row's mask, and only ONNX Runtime's own Attention reads it.
+Value embedAndNormalize(Call& op)
+{
+    constexpr std::size_t positionsAt = 8;
+    const Value ids = op.input(0);
+    Value sum = gather(op.input(2), ids, 0);
+    const Value places =
+        gather(op.input(3), op.optionalInput(positionsAt).value_or(positions(op.flow, ids.size(1))), 0);
+    if (op.hasInput(1))
+        sum = sum + gather(op.input(4), op.input(1), 0);
+    sum = sum + places;
+    if (const OptionalValue mask = op.optionalInput(7))
+        op.give(1, reshape(total(*mask, {1}), {-1}));
+    op.give(2, sum);
+    return scaleAndShift(normalize(sum, {-1}, op.number("epsilon").value_or(1e-12)), op.input(5), op.optionalInput(6));
+}
+
 Value onnxGatherNd(Call& op)
 {
     require(!op.flag("batch_dims"));
@@ -411,6 +428,7 @@ const FormulaRow runtimeFormulas[] = {
     {"QuickGelu",
      [](Call& op) { return op.input(0) * apply(Function::Sigmoid, op.input(0) * op.number("alpha").value_or(1.702)); }},
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", skipNorm},
+    {"EmbedLayerNormalization", embedAndNormalize},
     {"Attention MultiHeadAttention", runtimeAttention},
 };
 

@@ -3,6 +3,7 @@
 #include "engine/conversion/steps/Formulas.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace twinscope::steps {
 namespace {
@@ -239,6 +240,25 @@ Value norm(Call& op)
         0.5);
 }
 
+Value spread(Call& op)
+{
+    const Value x = op.input(0);
+    Sizes axes = op.integers("dim");
+    if (axes.empty()) {
+        axes.resize(x.sizes().size());
+        std::iota(axes.begin(), axes.end(), 0);
+    }
+    const Value squares = total(power(x - mean(x, axes), 2), axes);
+    const std::int64_t count = x.view.count() / squares.view.count();
+    const double freedom =
+        static_cast<double>(count) - op.number("correction").value_or(op.flag("unbiased", true) ? 1 : 0);
+    require(freedom > 0);
+    const Value variance = reshape(squares * (1 / freedom), op.resultSizes());
+    if (op.type().ends_with("_mean"))
+        op.give(1, reshape(mean(x, axes), op.resultSizes()));
+    return op.type().starts_with("std") ? power(variance, 0.5) : variance;
+}
+
 const FormulaRow torchFormulas[] = {
     {"conv1d conv2d conv3d convolution _convolution conv_transpose1d conv_transpose2d conv_transpose3d linear matmul "
      "mm "
@@ -281,6 +301,7 @@ const FormulaRow torchFormulas[] = {
     {"roll", rolled},
     {"rms_norm", rmsNorm},
     {"linalg_vector_norm", norm},
+    {"var std var_mean std_mean", spread},
     {"instance_norm",
      [](Call& op) {
          require(op.flag("use_input_stats", true));

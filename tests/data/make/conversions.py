@@ -1,4 +1,4 @@
-"""Writes tests/data/conversion: two small PyTorch models, each as a program and as what the ONNX exporter makes of it.
+"""Writes tests/data/conversion: small PyTorch models, each as a program and as what the ONNX exporter makes of it.
 
 Every ONNX name is replaced by a number of the same length, so names tell nothing and a test can swap them in place.
 """
@@ -44,6 +44,11 @@ class Attending(nn.Module):
         return self.lstm(x + self.mlp(mixed.transpose(1, 2).reshape(1, 4, 8)))[0]
 
 
+class Spread(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        return x.std(1) + x.var(1, correction=0)
+
+
 def without_names(model: onnx.ModelProto) -> onnx.ModelProto:
     names: dict[str, str] = {"": ""}
 
@@ -77,3 +82,4 @@ if __name__ == "__main__":
     torch.manual_seed(0)
     write("convolutional", Convolutional(), torch.zeros(1, 2, 8, 8))
     write("attending", Attending(), torch.zeros(1, 4, dtype=torch.int64))
+    write("spread", Spread(), torch.zeros(2, 5))

@@ -1,4 +1,5 @@
 #include "engine/arrival/ArrivalWords.h"
+#include "engine/document/Opening.h"
 #include "tests/support/Program.h"
 #include "tests/support/Suite.h"
 #include "tests/support/WeightBytes.h"
@@ -8,6 +9,7 @@
 #include <QJsonDocument>
 #include <QtEndian>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <random>
@@ -99,7 +101,7 @@ Arrays convertedArrays(const Arrays& trained)
             {"j", query}};
 }
 
-QString safetensorsFile(const Arrays& arrays)
+QString safetensorsFile(const Arrays& arrays, const QString& name = "trained")
 {
     QJsonObject header;
     std::string data;
@@ -115,7 +117,7 @@ QString safetensorsFile(const Arrays& arrays)
     const std::string text = QJsonDocument(header).toJson(QJsonDocument::Compact).toStdString();
     std::string length(8, '\0');
     qToLittleEndian<quint64>(text.size(), length.data());
-    return scratchFile("trained.safetensors", length + text + data);
+    return scratchFile(name + ".safetensors", length + text + data);
 }
 
 std::string rawInitializer(const std::string& name, int type, const Array& array, const std::string& bytes)
@@ -203,6 +205,21 @@ private slots:
                      "Approximate: shipped.onnx holds the weights of trained.safetensors, in " +
                          toQString(nameOf(type)));
         }
+    }
+
+    void seesThroughRoundingThatFloat32Hides()
+    {
+        const Arrays trained = trainedArrays(2);
+        Arrays rounded = trained;
+        for (auto& [key, array] : rounded)
+            std::ranges::transform(array.values, array.values.begin(),
+                                   [](float value) -> float { return qfloat16(value); });
+        QCOMPARE(traced(trained, convertedArrays(rounded))->headline.text(),
+                 "Approximate: shipped.onnx holds the weights of trained.safetensors, in float16");
+        const DocumentPtr both =
+            *openDocument({.checkpoints = {safetensorsFile(trained), safetensorsFile(rounded, "half")}});
+        QCOMPARE(both->conversion()->headline.text(),
+                 "Approximate: half.safetensors is trained.safetensors rounded to float16");
     }
 
     void findsTheScalesOfDynamicQuantization()

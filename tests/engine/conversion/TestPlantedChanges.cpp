@@ -204,6 +204,8 @@ private slots:
                 << dataPath("conversion/" + name + ".pt2") << dataPath("conversion/" + name + ".onnx") << 25;
         QTest::newRow("Keras to TFLite") << dataPath("conversion/mobile.keras") << dataPath("conversion/mobile.tflite")
                                          << 3;
+        QTest::newRow("an unrolled loop")
+            << dataPath("conversion/frames.keras") << dataPath("conversion/frames.tflite") << 2;
     }
 
     void isNeverVouchedFor()

@@ -16,37 +16,6 @@ class TestVerdicts : public QObject {
         return kinds.join(u' ');
     }
 
-    // A text GraphDef over an input x of 1×4×4×2, from lines such as `a Relu x`. A number stands for a constant.
-    static QString graphDef(const QString& file, const QString& lines)
-    {
-        QString text =
-            "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } attr { key: 'shape' "
-            "value { shape { dim { size: 1 } dim { size: 4 } dim { size: 4 } dim { size: 2 } } } } }\n";
-        int constantCount = 0;
-        for (const QString& line : lines.split("; ")) {
-            const QStringList words = line.split(u' ');
-            QString inputs;
-            for (QString input : words.mid(2)) {
-                if (!input.front().isLetter()) {
-                    const QStringList numbers = input.split(u',');
-                    const bool isReal = input.contains(u'.');
-                    const QString field = isReal ? " float_val: " : " int_val: ";
-                    input = QString("c%1").arg(constantCount++);
-                    text += QString("node { name: '%1' op: 'Const' attr { key: 'dtype' value { type: %2 } } attr { "
-                                    "key: 'value' "
-                                    "value { tensor { dtype: %2 tensor_shape { %3 } %4 } } } }\n")
-                                .arg(input, isReal ? "DT_FLOAT" : "DT_INT32",
-                                     numbers.size() > 1 ? QString("dim { size: %1 }").arg(numbers.size()) : QString(),
-                                     field + numbers.join(field));
-                }
-                inputs += " input: '" + input + "'";
-            }
-            text += QString("node { name: '%1' op: '%2'%3 attr { key: 'T' value { type: DT_FLOAT } } }\n")
-                        .arg(words[0], words[1], inputs);
-        }
-        return writeFile(scratchPath(file), text.toUtf8());
-    }
-
 private slots:
     void judgesFormulas_data()
     {
@@ -96,8 +65,36 @@ private slots:
                                                           << "Different: a has another bias in b.pbtxt";
         QTest::newRow("the same custom op") << "a Relu6 x; y Mystery a"
                                             << "b Relu x; a Minimum b 6.0; y Mystery a" << same;
+        const auto attention = [](const QString& query, const QString& key, const QString& mask) {
+            return QString("t Tanh x; u Transpose %2 0,1,3,2; s BatchMatMulV2 %1 u; %3; y Softmax m")
+                .arg(query, key, mask);
+        };
+        const QString causal = "m Add s 4x4=0.0,-1e9,-1e9,-1e9,0,0,-1e9,-1e9,0,0,0,-1e9,0,0,0,0";
+        QTest::newRow("queries for keys") << attention("x", "t", causal) << attention("t", "x", causal)
+                                          << "Different: s has its queries and keys swapped in b.pbtxt";
+        QTest::newRow("another mask") << attention("x", "t", causal)
+                                      << attention("x", "t",
+                                                   "m Add s 4x4=0.0,0,0,0,-1e9,0,0,0,-1e9,-1e9,0,0,-1e9,-1e9,-1e9,0")
+                                      << "Different: m has another bias in b.pbtxt";
+        QTest::newRow("no mask") << attention("x", "t", causal) << attention("x", "t", "m Identity s")
+                                 << "Different: only a.pbtxt has a mask, at m";
+        QTest::newRow("height for width before a table") << "y Add x 4x1=0.1,0.2,0.3,0.5"
+                                                         << "t Transpose x 0,2,1,3; y Add t 4x1=0.1,0.2,0.3,0.5"
+                                                         << "Different: y gets its input in another order in b.pbtxt";
+        QTest::newRow("a part of a join")
+            << "t Tanh x; y Softmax t"
+            << "t Tanh x; j ConcatV2 x t 3; p Slice j 0,0,0,2 1,4,4,2; y Softmax p" << same;
+        QTest::newRow("a slice across a join") << "t Tanh x; j ConcatV2 x t 3; p Slice j 0,0,0,1 1,4,4,2; y Softmax p"
+                                               << "t Tanh x; j ConcatV2 x t 3; p Slice j 0,0,0,0 1,4,4,2; y Softmax p"
+                                               << "Different: only a.pbtxt has Tanh and ConcatV2, at t";
+        QTest::newRow("no outputs") << "s Max x 0,1,2; a Mul s 0.5; u AssignAdd 2=? a"
+                                    << "s Max x 0,1,2; a RealDiv s 2.0; v AssignAdd 2=? a"
+                                    << "Equivalent: b.pbtxt updates its variables as a.pbtxt does, under other names";
+        QTest::newRow("no outputs, and another update")
+            << "s Max x 0,1,2; a Mul s 0.5; u AssignAdd 2=? a"
+            << "s Max x 0,1,2; a Mul s 0.25; u AssignAdd 2=? a"
+            << "Different: a is scaled by another factor in b.pbtxt, 0.5 times that in a.pbtxt";
     }
-
     void judgesFormulas()
     {
         QFETCH(QString, left);
@@ -111,6 +108,69 @@ private slots:
         const Judged judged(graphDef("a.pbtxt", parts + "s Add x a; y Add s b"),
                             graphDef("b.pbtxt", parts + "s Add a b; y Add s x"));
         QVERIFY2(judged.conversion.verdict == Verdict::Unknown, qPrintable(judged.headline()));
+    }
+
+    void anUnrolledLoopIsOneLayerOnlyIfEachRoundIsTheSame()
+    {
+        const QString weights = "2x2=0.1,0.2,0.3,0.5";
+        const QString whole = graphDef("a.pbtxt", "m BatchMatMulV2 x " + weights + "; y Softmax m");
+        const auto unrolled = [&](const QString& secondWeights, const QString& order) {
+            return graphDef("b.pbtxt",
+                            QString("p Slice x 0,0,0,0 1,2,4,2; q Slice x 0,2,0,0 1,2,4,2; m BatchMatMulV2 p %1; "
+                                    "n BatchMatMulV2 q %2; s Softmax m; t Softmax n; y ConcatV2 %3 1")
+                                .arg(weights, secondWeights, order));
+        };
+        QCOMPARE(Judged(whole, unrolled(weights, "s t")).conversion.verdict, Verdict::Equivalent);
+        QCOMPARE(Judged(whole, unrolled(weights, "t s")).conversion.verdict, Verdict::Different);
+        QVERIFY(Judged(whole, unrolled("2x2=0.1,0.2,0.3,0.6", "s t")).conversion.verdict >= Verdict::Unknown);
+    }
+
+    void matchesEveryBranchOfAWideFork()
+    {
+        const auto fork = [](const QString& file, const QString& add, int changed) {
+            QStringList lines;
+            for (int at = 0; at < 1100; ++at)
+                lines << QString("y%1 %2 x 0.5,%3.5").arg(at).arg(add).arg(at == changed ? -1 : at + 1);
+            return graphDef(file, lines.join("; "));
+        };
+        const QString left = fork("a.pbtxt", "Add", -1);
+        QCOMPARE(Judged(left, fork("b.pbtxt", "BiasAdd", -1)).conversion.verdict, Verdict::Equivalent);
+        QVERIFY(Judged(left, fork("b.pbtxt", "BiasAdd", 1050)).headline().contains("y1050 has another bias"));
+    }
+
+    void hardSigmoidHasTheSlopeOfItsKeras()
+    {
+        const auto config = [](const QString& version) {
+            const QString text = R"({"class_name": "Sequential", "keras_version": "%1", "config": {"layers": [
+                {"class_name": "InputLayer", "config": {"name": "x", "batch_input_shape": [1, 4, 4, 2], "dtype": "float32"}},
+                {"class_name": "Activation", "config": {"name": "y", "activation": "hard_sigmoid"}}]}})";
+            return writeFile(scratchPath(version + ".json"), text.arg(version).toUtf8());
+        };
+        const QString fifth = graphDef("b.pbtxt", "a Mul x 0.2; b Add a 0.5; c Maximum b 0.0; y Minimum c 1.0");
+        QCOMPARE(Judged(config("2.15.0"), fifth).conversion.verdict, Verdict::Equivalent);
+        QCOMPARE(Judged(config("3.1.0"), fifth).conversion.verdict, Verdict::Different);
+        QCOMPARE(Judged(config("2.15.0"), config("3.1.0")).conversion.verdict, Verdict::Different);
+    }
+
+    void vouchesFor_data()
+    {
+        QTest::addColumn<QString>("left");
+        QTest::addColumn<QString>("right");
+        QTest::newRow("TimeDistributed and Dot") << "frames.keras"
+                                                 << "frames.tflite";
+        QTest::newRow("Bidirectional") << "both-ways.keras"
+                                       << "both-ways.onnx";
+        QTest::newRow("EmbedLayerNormalization") << "embedding.onnx"
+                                                 << "embedding-fused.onnx";
+        QTest::newRow("std and var") << "spread.pt2"
+                                     << "spread.onnx";
+    }
+    void vouchesFor()
+    {
+        QFETCH(QString, left);
+        QFETCH(QString, right);
+        const Judged judged(dataPath("conversion/" + left), dataPath("conversion/" + right));
+        QVERIFY2(judged.conversion.verdict == Verdict::Equivalent, qPrintable(judged.headline()));
     }
 
     void countsEachRewriteOnce()

@@ -20,4 +20,8 @@ struct Judged {
     const Conversion& conversion;
 };
 
+// Writes a text GraphDef over an input x of 1×4×4×2, from lines such as `a Relu x; y Mul a 2.0`. A list of numbers
+// stands for a constant, `2x1=0.5,1.5` for one with a shape, and `2x1=?` for a variable.
+QString graphDef(const QString& file, const QString& lines);
+
 } // namespace twinscope::testing
