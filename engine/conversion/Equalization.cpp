@@ -65,6 +65,11 @@ private:
         std::optional<Inexact> firstFactor;
     };
 
+    static std::optional<Inexact> productOf(const State& a, const State& b)
+    {
+        return a.firstFactor && b.firstFactor ? std::optional(*a.firstFactor * *b.firstFactor) : std::nullopt;
+    }
+
     void followFactors(StepId id)
     {
         const Step& step = m_model[id];
@@ -76,7 +81,8 @@ private:
         }
         if (!own.leftover) {
             own.accountsForInput = !scaled.empty() && handsOnFactors(step);
-            const bool mayCancel = scaled.size() == 2 && step.kind == StepKind::Contraction; // Queries against keys.
+            const std::optional<Inexact> both = scaled.size() == 2 ? productOf(*scaled[0], *scaled[1]) : std::nullopt;
+            const bool mayCancel = step.kind == StepKind::Contraction && both && agree(*both, {1}); // Queries and keys.
             own.isScaled = own.accountsForInput && !mayCancel;
             own.firstFactor =
                 scaled.size() == 1 && step.kind != StepKind::Concat ? scaled[0]->firstFactor : std::nullopt;
@@ -91,8 +97,7 @@ private:
             own.isScaled = rescaling.byOutput;
             return;
         }
-        const std::optional<Inexact> before = scaled[0]->firstFactor;
-        own.firstFactor = before && own.firstFactor ? std::optional(*before * *own.firstFactor) : std::nullopt;
+        own.firstFactor = productOf(*scaled[0], own);
         own.accountsForInput = !rescaling.byInput;
         own.isScaled = !own.firstFactor || !agree(*own.firstFactor, {1});
     }

@@ -337,10 +337,10 @@ Findings wordLeftovers(const std::vector<Discrepancy>& leftovers, Models models,
             finding.steps.push_back(say("Something similar is found in %1.", counted(more, "later place")));
         }
     }
-    // An opaque op is the likely cause of any doubt around it, and so is a layer that was written another way.
+    // An opaque op is the likely cause of any doubt around it, and a doubtful bias is most likely a symptom.
     std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
-        const bool isReplaced = finding.severity == Severity::Note && finding.kind == "other-layer";
-        return std::tuple(finding.severity, finding.kind == "opaque-op", isReplaced);
+        const bool isSymptom = finding.severity == Severity::Note && finding.kind == "other-bias";
+        return std::tuple(finding.severity, finding.kind == "opaque-op", !isSymptom);
     });
     return findings;
 }

@@ -100,6 +100,18 @@ private slots:
         QCOMPARE(headlineOf({}, equalizing(1, 2), "Tanh"), expected);
     }
 
+    void queriesAndKeysMustHaveOppositeFactors()
+    {
+        const auto scores = [](const QString& file, const QString& ofQuery, const QString& ofKey) {
+            return graphDef(
+                file,
+                QString("q Mul x %1; k Mul x %2; t Transpose k 0,1,3,2; y BatchMatMulV2 q t").arg(ofQuery, ofKey));
+        };
+        const QString left = scores("a.pbtxt", "0.3,0.7", "0.2,0.9");
+        QCOMPARE(Judged(left, scores("b.pbtxt", "0.6,0.35", "0.1,1.8")).conversion.verdict, Verdict::Unknown);
+        QCOMPARE(Judged(left, scores("b.pbtxt", "0.6,0.35", "0.4,0.45")).conversion.verdict, Verdict::Different);
+    }
+
     void theComparisonListsNoSettings()
     {
         const Judged judged(graphDef("a.pbtxt", "a Mul x 0.5,1.5; y Max a 1"),
