@@ -239,25 +239,36 @@ static std::vector<NodeId> scopesTitled(const Outline& outline, std::string_view
 
 NodeId scopeNamed(const Outline& outline, std::string_view name)
 {
-    const std::vector<NodeId> scopes = scopesTitled(outline, name);
-    return scopes.empty() ? NodeId::None : scopes.front();
+    if (const std::vector<NodeId> scopes = scopesTitled(outline, name); !scopes.empty())
+        return scopes.front();
+    const std::size_t mark = name.rfind('#');
+    if (mark == std::string_view::npos)
+        return NodeId::None;
+    const std::vector<NodeId> scopes = scopesTitled(outline, name.substr(0, mark));
+    const std::size_t number = toQString(name.substr(mark + 1)).toUInt();
+    return number >= 1 && number <= scopes.size() ? scopes[number - 1] : NodeId::None;
 }
 
 QString ambiguityOfScope(const Outline& outline, std::string_view name)
 {
     constexpr qsizetype listed = 8;
     QStringList paths;
+    int number = 0;
     for (const NodeId id : scopesTitled(outline, name)) {
         const OutlineNode& node = outline.node(id);
         const Side side = node.scopes.left != ScopeId::None ? Side::Left : Side::Right;
-        if (!node.isGathered() && node.scopes[side] != ScopeId::None)
+        ++number;
+        if (node.kind == NodeKind::Scope && node.scopes[side] != ScopeId::None)
             paths << displayText(outline.document().graph(side).scopePath(node.scopes[side]));
+        else // Blocks and layers have no path.
+            paths << say("\"%1#%2\" (in %3)", name, number, fullName(outline, node.parent, outline.sides().front()))
+                         .text();
     }
     paths.removeDuplicates();
     if (paths.size() < 2)
         return {};
     const QString rest = paths.size() > listed ? " and " + groupedNumber(paths.size() - listed) + " more" : QString();
-    return QString("%1 are called %2, and the first is drawn. Give the whole path for another: %3%4.")
+    return QString("%1 are called %2, and the first is drawn. For another, give one of these: %3%4.")
         .arg(counted(paths.size(), "scope"), displayText(name), paths.mid(0, listed).join(", "), rest);
 }
 

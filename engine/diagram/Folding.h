@@ -28,6 +28,7 @@ bool reveal(const Outline& outline, NodeId node, NodeSet& open);
 NodeSet carryFolds(const Outline& from, const NodeSet& open, const Outline& to);
 
 // The group with this path or title, or None. The model's goes before one of that name that is set aside.
+// "Branches#2" is the second with that title.
 NodeId scopeNamed(const Outline& outline, std::string_view name);
 // A sentence that lists the scopes with this title, or nothing where there is at most one.
 QString ambiguityOfScope(const Outline& outline, std::string_view name);

@@ -78,6 +78,27 @@ class TestLayerPictures : public QObject {
         Relu = Relu(fc/BiasAdd);)";
 
 private slots:
+    void blocksOfOneTitleGoByTheirNumber()
+    {
+        QString text = "x = Placeholder dtype=float32 shape=<1,4>; Add_0 = Abs(x);";
+        int number = 0;
+        for (const char* type : {"Tanh", "Exp", "Neg"}) {
+            text += QString("Relu_%1 = Relu(Add_%1); %3_%1 = %3(Relu_%1); Sin_%1 = Sin(%3_%1); Cos_%1 = Cos(Sin_%1);"
+                            "Add_%2 = Add(Cos_%1, Add_%1);")
+                        .arg(number)
+                        .arg(number + 1)
+                        .arg(type);
+            ++number;
+        }
+        const OutlinePtr outline = Board::open(documentOf(text), false).sheets.front().outline;
+        const QString candidates = ambiguityOfScope(*outline, "Residual block");
+        QVERIFY2(candidates.contains("\"Residual block#3\""), qPrintable(treeText(*outline)));
+        QVERIFY(scopeNamed(*outline, "Residual block#2") > scopeNamed(*outline, "Residual block"));
+        QCOMPARE(scopeNamed(*outline, "Residual block#1"), scopeNamed(*outline, "Residual block"));
+        QVERIFY(scopeNamed(*outline, "Residual block#3") != NodeId::None);
+        QCOMPARE(scopeNamed(*outline, "Residual block#4"), NodeId::None);
+    }
+
     void theOpsThatCauseARenameLeadSomewhere()
     {
 
