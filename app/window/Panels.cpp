@@ -3,8 +3,10 @@
 #include "app/panels/LayerList.h"
 
 #include <QAction>
+#include <QBoxLayout>
 #include <QDockWidget>
 #include <QMainWindow>
+#include <QPushButton>
 #include <QStackedWidget>
 
 namespace twinscope {
@@ -28,15 +30,23 @@ Panels::Panels(QMainWindow& window, Explorer& explorer, Explainer& explainer, co
     , m_lists(new ListsPanel(explorer, explainer))
     , m_search(new SearchPanel(explorer, explainer))
     , m_keys(new CheckpointTable)
+    , m_keysButton(new QPushButton)
     , m_slice(new SliceView)
 {
     auto* listsOrMatches = new QStackedWidget;
     listsOrMatches->addWidget(m_lists);
     listsOrMatches->addWidget(m_search);
+    auto* listsAndButton = new QWidget;
+    auto* column = new QVBoxLayout(listsAndButton);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(listsOrMatches, 1);
+    column->addWidget(m_keysButton);
+    m_keysButton->setFlat(true);
     m_inspector->setMinimumWidth(narrowestSidebar);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     m_inspectorDock = addDock("inspector", tr("&Inspector"), Qt::RightDockWidgetArea, m_inspector);
-    m_listsDock = addDock("lists", tr("&Scopes and Findings"), Qt::RightDockWidgetArea, listsOrMatches);
+    m_listsDock = addDock("lists", tr("&Scopes and Findings"), Qt::RightDockWidgetArea, listsAndButton);
     m_keysDock = addDock("keys", tr("Checkpoint &Keys"), Qt::BottomDockWidgetArea, m_keys);
     m_valuesDock = addDock("values", tr("&Values of the Weight"), Qt::BottomDockWidgetArea, m_slice);
     m_layersDock = addDock("layers", tr("Table of &Layers"), Qt::BottomDockWidgetArea, new LayerList(explorer, work));
@@ -46,6 +56,8 @@ Panels::Panels(QMainWindow& window, Explorer& explorer, Explainer& explainer, co
             if (isOn)
                 bringUp(table);
         });
+    connect(m_keysButton, &QPushButton::clicked, m_keysDock->toggleViewAction(), &QAction::trigger);
+    connect(m_keysDock->toggleViewAction(), &QAction::toggled, this, &Panels::labelKeysButton);
     connect(m_inspector, &Inspector::valuesRequested, m_valuesDock->toggleViewAction(), &QAction::trigger);
     connect(&m_inspector->weights(), &WeightSummary::chosenChanged, this,
             [this] { m_slice->setWeight(m_inspector->weights().chosen()); });
@@ -103,10 +115,18 @@ void Panels::follow(const DocumentPtr& pictured)
     }
     m_keys->showDocument(pictured);
     m_keysDock->toggleViewAction()->setEnabled(hasKeys(pictured));
-    if (!before || hasKeys(before) != hasKeys(pictured)) {
-        m_keysDock->setVisible(hasKeys(pictured));
-        m_window.resizeDocks({m_keysDock}, {m_window.height() / 6}, Qt::Vertical);
-    }
+    // The picture and the findings already say what restores, so the table takes no room until it is asked for.
+    if (!before || !hasKeys(pictured))
+        m_keysDock->hide();
+    labelKeysButton();
+}
+
+void Panels::labelKeysButton()
+{
+    m_keysButton->setVisible(hasKeys(m_document));
+    if (hasKeys(m_document))
+        m_keysButton->setText((m_keysDock->isHidden() ? tr("Show the table of %1") : tr("Hide the table of %1"))
+                                  .arg(counted(m_document->keyTable().size(), "checkpoint key")));
 }
 
 // There is room for one table under the picture.

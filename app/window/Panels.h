@@ -10,6 +10,7 @@
 
 class QDockWidget;
 class QMainWindow;
+class QPushButton;
 
 namespace twinscope {
 
@@ -32,6 +33,7 @@ public:
 private:
     QDockWidget* addDock(const char* name, const QString& title, Qt::DockWidgetArea where, QWidget* content);
     void bringUp(QDockWidget* table);
+    void labelKeysButton();
     void restoreArrangement();
     void hideWhatWasHiddenEarlier();
 
@@ -41,6 +43,7 @@ private:
     ListsPanel* m_lists;
     SearchPanel* m_search;
     CheckpointTable* m_keys;
+    QPushButton* m_keysButton;
     SliceView* m_slice;
     QDockWidget* m_inspectorDock = nullptr;
     QDockWidget* m_listsDock = nullptr;

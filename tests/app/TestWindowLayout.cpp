@@ -42,6 +42,7 @@ private slots:
         QTest::addColumn<QStringList>("paths");
         QTest::newRow("one graph") << momentsPair().mid(1);
         QTest::newRow("a pair") << momentsPair();
+        QTest::newRow("a pair and a checkpoint") << (momentsPair() << momentsCheckpoint());
     }
 
     void theCanvasHasMostOfTheWindow()
@@ -64,6 +65,7 @@ private slots:
         QVERIFY(!keys->isVisible());
         driver.drop(momentsPair() << momentsCheckpoint());
         QCOMPARE(tabsOf(driver), "Scopes Findings Sizes");
+        driver.clickButton("Show the table of");
         QVERIFY(keys->isVisible());
         driver.choose("Detach Checkpoint");
         QVERIFY(!keys->isVisible());
