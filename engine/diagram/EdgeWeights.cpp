@@ -7,17 +7,18 @@ namespace {
 
 constexpr std::int64_t learnedOpLength = 1000;
 
-std::vector<std::int64_t> leafLengths(const Outline& outline)
+// Of the top group's descendants, and then of one place for all that leads into it and one for all that it leads to.
+std::vector<std::int64_t> leafLengths(const Outline& outline, IdRange<NodeId> inside)
 {
-    std::vector<std::int64_t> lengths(outline.nodes().size(), 1);
+    std::vector<std::int64_t> lengths(inside.size() + 2, 1);
     for (const Side side : outline.sides()) {
         const Flow& flow = outline.document().analysis(side).flow();
         const auto isFromWeight = [&](const Link& link) { return flow.content(link.op) == Content::Weight; };
-        for (const OpId op : flow.order()) {
-            if (flow.content(op) != Content::Data || std::ranges::none_of(flow.producers(op), isFromWeight))
-                continue;
-            if (const NodeId leaf = outline.nodeOf({side, op}); leaf != NodeId::None)
-                lengths[indexOf(leaf)] = learnedOpLength;
+        for (const NodeId id : inside) {
+            const OpId op = outline.node(id).kind == NodeKind::Op ? outline.node(id).ops[side] : OpId::None;
+            if (op != OpId::None && flow.content(op) == Content::Data &&
+                std::ranges::any_of(flow.producers(op), isFromWeight))
+                lengths[inside.offsetOf(id)] = learnedOpLength;
         }
     }
     return lengths;
@@ -43,14 +44,18 @@ std::vector<std::int64_t> edgeWeights(const Scene& scene)
     const Outline& outline = *scene.outline;
     std::vector<const OutlineLink*> links;
     std::vector<Arc> arcs;
+    // Paths end at the top group's border, so the picture of a small scope costs little in a huge graph.
+    const IdRange<NodeId> inside = outline.descendantsOf(scene.view.top);
+    const auto placeOf = [&](NodeId leaf, std::size_t outside) {
+        return static_cast<int>(inside.contains(leaf) ? inside.offsetOf(leaf) : inside.size() + outside);
+    };
     for (const OutlineLink& link : outline.links()) {
-        if (carriesData(outline, link)) {
+        if ((inside.contains(link.from) || inside.contains(link.to)) && carriesData(outline, link)) {
             links.push_back(&link);
-            arcs.push_back({static_cast<int>(indexOf(link.from)), static_cast<int>(indexOf(link.to))});
+            arcs.push_back({placeOf(link.from, 0), placeOf(link.to, 1)});
         }
     }
-
-    const std::vector<std::int64_t> through = longestPathsThrough(leafLengths(outline), arcs);
+    const std::vector<std::int64_t> through = longestPathsThrough(leafLengths(outline, inside), arcs);
 
     FlatMap<std::uint64_t, std::int64_t> byBoxes;
     BySide<FlatMap<std::uint64_t, std::int64_t>> byTensor;
