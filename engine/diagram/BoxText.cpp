@@ -1,6 +1,7 @@
 #include "engine/diagram/BoxText.h"
 
 #include "engine/diagram/Contents.h"
+#include "engine/diagram/Labelling.h"
 #include "engine/diagram/LayerNames.h"
 #include "engine/diagram/ShapeLabel.h"
 #include "engine/diagram/Titles.h"
@@ -12,7 +13,6 @@
 namespace twinscope {
 namespace {
 
-constexpr qsizetype maxTitleLength = 36;
 constexpr qsizetype maxContentsLength = 48;
 constexpr qsizetype maxNameLength = 24;
 constexpr qsizetype maxValueLength = 22;
@@ -99,9 +99,7 @@ void addValueLines(BoxText& text, const Outline& outline, OpRef ref, Rows rows)
 Phrase opSubtitle(const Document& document, OpRef ref)
 {
     const Op& op = document.op(ref);
-    const std::string type =
-        op.flags().hasBlankType ? withAsciiLowered(nameOf(op.kind)) : std::string(op.type->shownName());
-    Phrase subtitle = op.name.empty() ? "unnamed" : shortened(type, maxTitleLength);
+    Phrase subtitle = op.name.empty() ? "unnamed" : shortened(typeText(op), maxTitleLength);
     if (const KeyCheck* check = document.keyCheck(ref))
         return subtitle + " · " + statusPhrase(check->status);
     for (const Attribute* attribute : op.attributes) {
@@ -159,19 +157,6 @@ Phrase withoutRepeat(const Phrase& subtitle, const QString& kind, const std::str
     return start == whole.size()                  ? Phrase()
            : name.starts_with(kind.toStdString()) ? Phrase(whole.mid(start))
                                                   : subtitle;
-}
-
-bool isPlainOp(const Outline& outline, Side side, LayerId layer)
-{
-    return layer == LayerId::None ||
-           (outline.layers(side)[layer].ops.size() == 1 && describe(outline.layers(side), layer).isEmpty());
-}
-
-QString kindOfStep(const Outline& outline, Side side, BandStep step)
-{
-    return isPlainOp(outline, side, step.layer)
-               ? displayText(outline.document().op({side, step.main}).type->shownName())
-               : kindName(outline.layers(side), step.layer);
 }
 
 Phrase subtitleOfStep(const Outline& outline, Side side, BandStep step, const std::string& title)
@@ -305,7 +290,7 @@ BoxText boxText(const Scene& scene, int box, Side side)
         return text;
     const NodeId id = scene.boxes[box].node;
     if (scene.isBorderTerminal(box))
-        return {.style = BoxStyle::Terminal, .title = shortened(title(outline, id, side), maxTitleLength)};
+        return {.style = BoxStyle::Terminal, .title = frameTitle(scene, box, side)};
     text.title = shortened(title(outline, id, side), maxTitleLength);
     text.category = categoryShown(outline, id, side);
     if (node.isGroup())
@@ -330,6 +315,7 @@ BoxText boxText(const Scene& scene, int box, Side side)
         else
             text.subtitle = groupSubtitle(outline.document(), node, side);
     }
+    applyLabelling(text, outline, id, side, scene.view.style.labelling);
     addStubLines(text.steps.empty() ? text : text.steps.back(), scene, box, side);
     return text;
 }
@@ -354,13 +340,16 @@ double BoxText::height() const
 
 Phrase frameTitle(const Scene& scene, int box, Side side)
 {
-    return shortened(title(*scene.outline, scene.boxes[box].node, side), maxTitleLength);
+    const NodeId id = scene.boxes[box].node;
+    return scene.view.style.labelling == Labelling::Types ? typeTitle(*scene.outline, id, side)
+                                                          : shortened(title(*scene.outline, id, side), maxTitleLength);
 }
 
 Phrase frameNote(const Scene& scene, int box, Side side)
 {
     const OutlineNode& node = scene.nodeOf(box);
-    return node.section == Purpose::Model && node.kind != NodeKind::Layer
+    return node.section == Purpose::Model && node.kind != NodeKind::Layer &&
+                   scene.view.style.labelling != Labelling::Names
                ? parametersText(*scene.outline, scene.boxes[box].node, side)
                : QString();
 }
@@ -373,6 +362,8 @@ Phrase stubName(const Scene& scene, int box, const Stub& stub, Side side)
         section != Purpose::Model && section != Purpose::SetAside && section != scene.nodeOf(box).section;
     if (namesSection)
         return titleOf(section);
+    if (scene.view.style.labelling == Labelling::Types)
+        return typeTitle(outline, stub.other, side);
     if (section == Purpose::SetAside || scene.boxOf(stub.other) < 0)
         return fullName(outline, stub.target, side);
     return plainTitle(outline, stub.other, side);

@@ -5,6 +5,8 @@
 
 namespace twinscope {
 
+inline constexpr qsizetype maxTitleLength = 36;
+
 struct Badge {
     Mark mark = Mark::Info;
     QString text; // Its sign, and for a group the count.
@@ -33,7 +35,7 @@ struct BoxText {
     bool markIsOwn = false;
     OpCategory category = OpCategory::Other;
     std::vector<BoxLine> lines;
-    // A band is drawn as these, one under the other, and they have its lines. The rest sums them up.
+    // A band is drawn as these, one after the other, and they have its lines. The rest sums them up.
     std::vector<BoxText> steps;
     OpId op = OpId::None; // Of a step.
 

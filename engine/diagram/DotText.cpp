@@ -111,7 +111,8 @@ QByteArray dotText(std::span<const DotPane> panes, const DotStyle& style)
     QTextStream out(&text);
     const QString common = QString(R"(fontname="Inter", fontcolor="%1", color="%2")").arg(style.text, style.line);
     out << "digraph twinscope {\n"
-        << "    graph [" << common << ", bgcolor=\"" << style.background << "\", style=rounded, labeljust=l];\n"
+        << "    graph [" << common << ", bgcolor=\"" << style.background << "\", style=rounded, labeljust=l"
+        << (panes.front().scene->direction() == FlowDirection::Right ? ", rankdir=LR" : "") << "];\n"
         << "    node [" << common << ", fillcolor=\"" << style.boxFill
         << "\", fontsize=11, shape=box, style=\"rounded,filled\"];\n"
         << "    edge [" << common << ", fontsize=10];\n";

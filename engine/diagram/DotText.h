@@ -10,7 +10,7 @@ struct DotPane {
     Side side = Side::Left;
 };
 
-// Colours as #rrggbb.
+// Colours as Graphviz spells them, such as #rrggbb.
 struct DotStyle {
     QString background;
     QString text;

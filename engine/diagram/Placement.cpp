@@ -1,6 +1,6 @@
 #include "engine/diagram/Placement.h"
 
-#include "engine/diagram/BoxText.h"
+#include "engine/diagram/BoxSize.h"
 #include "engine/diagram/EdgeWeights.h"
 #include "engine/diagram/ShapeLabel.h"
 #include "engine/diagram/Wiring.h"
@@ -11,12 +11,13 @@
 namespace twinscope {
 namespace {
 
-constexpr double minBoxWidth = 104;
-constexpr double minSmallBoxWidth = 72;
 constexpr double minStemWidth = 18;
 constexpr double stemLabelGap = 14;
 constexpr double bareStemHeight = 4;
 constexpr double cornerClearance = 14;
+constexpr double sideClearance = 7;   // The same on the short side of a box.
+constexpr double stemPitch = 18;      // Where stems run to the right, each with its label above it.
+constexpr int mostSpreadArrivals = 5; // The short side of a box grows to keep this many arrowheads apart.
 constexpr double titleClearance = 8;
 constexpr double edgeMargin = 24; // Around an edge's points, for U-turns and arrowheads.
 
@@ -36,6 +37,7 @@ std::vector<double> stemOffsets(const std::vector<double>& widths, const std::ve
     return offsets;
 }
 
+// Until its last step, all places and sizes are those of a picture that runs downwards.
 class ScenePlacer {
 public:
     ScenePlacer(Scene& scene, const SceneTools& tools, const std::stop_token& stop)
@@ -45,6 +47,7 @@ public:
         , m_stop(stop)
         , m_frameOfBox(m_boxes.size(), -1)
         , m_placeInParent(m_boxes.size(), 0)
+        , m_arrivalCounts(m_boxes.size(), 0)
     {
     }
 
@@ -56,6 +59,7 @@ public:
         for (std::size_t edge = 0; edge < m_scene.edges.size() && !m_stop.stop_requested(); ++edge) {
             m_lastPieces.push_back(addPieces(m_scene.edges[edge]));
             weigh(m_lastPieces.back(), weights[edge]);
+            ++m_arrivalCounts[m_scene.edges[edge].to];
         }
         for (auto level = m_levels.begin(); level != m_levels.end() && !m_stop.stop_requested(); ++level)
             order(*level);
@@ -65,6 +69,8 @@ public:
             return;
         positionBoxes();
         joinRoutes();
+        for (SceneBox& box : m_boxes)
+            box.rect = turned(box.rect, m_scene.direction());
     }
 
 private:
@@ -113,44 +119,49 @@ private:
         frameOf(box.parent).children.push_back(index);
     }
 
-    QSizeF textSize(int index, const BoxText& text) const
-    {
-        if (!text.steps.empty()) {
-            QSizeF size(0, text.height());
-            for (const BoxText& step : text.steps)
-                size = size.expandedTo(textSize(index, step));
-            return size;
-        }
-        double badgeWidth = 0;
-        for (const Badge& badge : text.badges)
-            badgeWidth += widthOf(badge.text, TextRole::Detail) + 2 * metrics::badgePadding + metrics::badgeGap;
-        double width =
-            std::max(widthOf(text.title, TextRole::Title),
-                     widthOf(text.subtitle, TextRole::Detail) + (badgeWidth > 0 ? badgeWidth + metrics::columnGap : 0));
-        for (const BoxLine& line : text.lines)
-            width = std::max(width, widthOf(line.name, TextRole::Detail) + metrics::columnGap + metrics::markWidth +
-                                        widthOf(line.value, TextRole::Detail));
-        for (const Phrase& note : text.notes)
-            width = std::max(width, widthOf(note, TextRole::Detail));
-        const double margin = m_scene.nodeOf(index).isGroup() ? metrics::textLeft : metrics::textRight + 2;
-        const bool isSmall = text.style == BoxStyle::Plumbing || text.style == BoxStyle::Terminal;
-        return {std::max(isSmall ? minSmallBoxWidth : minBoxWidth, std::ceil((width + 2 * margin) / 8) * 8),
-                text.height()};
-    }
-
     // The slot also holds the stems and their labels, which keeps other edges away from them.
     BoxShape sizeClosedBox(int index, const std::vector<int>& stemRanks)
     {
-        SceneBox& box = m_boxes[index];
         QSizeF size(0, 0);
-        for (const Side side : m_scene.outline->sides())
-            size = size.expandedTo(textSize(index, boxText(m_scene, index, side)));
+        std::vector<double> labelWidths(m_boxes[index].stems.size(), 0);
+        for (const Side side : m_scene.outline->sides()) {
+            size = size.expandedTo(boxSize(boxText(m_scene, index, side), m_scene.nodeOf(index).isGroup(),
+                                           m_scene.direction(), m_tools.measureText));
+            for (std::size_t at = 0; at < labelWidths.size(); ++at)
+                labelWidths[at] = std::max(
+                    labelWidths[at], widthOf(stemLabel(m_scene, m_boxes[index].stems[at], side), TextRole::Detail));
+        }
+        return m_scene.direction() == FlowDirection::Down ? slotWithStemsBelow(index, size, labelWidths, stemRanks)
+                                                          : slotWithStemsBeside(index, size, labelWidths, stemRanks);
+    }
+
+    BoxShape slotWithStemsBeside(int index, QSizeF size, const std::vector<double>& labelWidths,
+                                 const std::vector<int>& stemRanks)
+    {
+        SceneBox& box = m_boxes[index];
+        BoxShape slot{.outlets = stemOffsets(std::vector(labelWidths.size(), stemPitch), stemRanks)};
+        double outermost = 0;
+        double length = bareStemHeight;
+        for (std::size_t at = 0; at < box.stems.size(); ++at) {
+            box.stems[at].offset = slot.outlets[at];
+            outermost = std::max(outermost, std::abs(slot.outlets[at]));
+            length = std::max(length, labelWidths[at] > 0 ? 2 * metrics::stemLead + std::ceil(labelWidths[at]) : 0);
+        }
+        const double spread = sideClearance * (std::min(m_arrivalCounts[index], mostSpreadArrivals) - 1);
+        const double height = std::max(size.height(), 2 * std::max(outermost + 12, spread + sideClearance));
+        box.rect.setSize({height, size.width()});
+        slot.size = {std::max(height, 2 * (outermost + cornerClearance)), size.width() + length};
+        slot.reach = height / 2 - sideClearance;
+        return slot;
+    }
+
+    BoxShape slotWithStemsBelow(int index, QSizeF size, const std::vector<double>& labelWidths,
+                                const std::vector<int>& stemRanks)
+    {
+        SceneBox& box = m_boxes[index];
         std::vector<double> widths;
         double stemsHeight = 0;
-        for (const Stem& stem : box.stems) {
-            double width = 0;
-            for (const Side side : m_scene.outline->sides())
-                width = std::max(width, widthOf(stemLabel(m_scene, stem, side), TextRole::Detail));
+        for (const double width : labelWidths) {
             stemsHeight = std::max(stemsHeight, width > 0 ? metrics::stemHeight : bareStemHeight);
             widths.push_back(std::max(minStemWidth, 2 * std::ceil((width + stemLabelGap) / 2)));
         }
@@ -252,19 +263,10 @@ private:
     }
 
     // The title takes the first stretch of the header that no edge crosses. Failing one, the content moves over.
-    void sizeFrame(Frame& frame)
+    QSizeF frameAcrossEdges(Frame& frame, double titleWidth)
     {
         SceneBox& box = m_boxes[frame.box];
         const ScopePlacement& placement = frame.placement;
-        if (box.node == NodeId::Root) {
-            box.rect.setSize(placement.size);
-            return;
-        }
-        double titleWidth = 0;
-        for (const Side side : m_scene.outline->sides())
-            titleWidth = std::max(titleWidth, widthOf(frameTitle(m_scene, frame.box, side), TextRole::Title));
-        titleWidth = std::ceil(titleWidth + metrics::frameTitleLead + titleClearance);
-
         std::vector<double> stops = placement.entries;
         std::ranges::sort(stops);
         const double firstStop = stops.empty() ? titleWidth : stops.front() + metrics::framePadding;
@@ -281,8 +283,35 @@ private:
         const QSizeF size(
             std::max(titleWidth, frame.contentOffset.x() + placement.size.width() + metrics::framePadding),
             frame.contentOffset.y() + placement.size.height() + metrics::framePadding);
-        box.rect.setSize(size);
         box.lastEntry = placement.entries.empty() ? 0 : frame.contentOffset.x() + std::ranges::max(placement.entries);
+        return size;
+    }
+
+    // Where the picture runs to the right, no edge crosses the header.
+    static QSizeF frameAlongEdges(Frame& frame, double titleWidth)
+    {
+        const ScopePlacement& placement = frame.placement;
+        frame.contentOffset = {metrics::frameHeader - 4, placement.entries.empty() ? cornerClearance : 0};
+        return {frame.contentOffset.x() + placement.size.width() + metrics::framePadding,
+                std::max(titleWidth, frame.contentOffset.y() + placement.size.height() + metrics::framePadding)};
+    }
+
+    void sizeFrame(Frame& frame)
+    {
+        SceneBox& box = m_boxes[frame.box];
+        const ScopePlacement& placement = frame.placement;
+        if (box.node == NodeId::Root) {
+            box.rect.setSize(placement.size);
+            return;
+        }
+        double titleWidth = 0;
+        for (const Side side : m_scene.outline->sides())
+            titleWidth = std::max(titleWidth, widthOf(frameTitle(m_scene, frame.box, side), TextRole::Title));
+        titleWidth = std::ceil(titleWidth + metrics::frameTitleLead + titleClearance);
+
+        const QSizeF size = m_scene.direction() == FlowDirection::Down ? frameAcrossEdges(frame, titleWidth)
+                                                                       : frameAlongEdges(frame, titleWidth);
+        box.rect.setSize(size);
         BoxShape& slot = frame.shape;
         slot.size = size;
         const auto fromCentre = [&](double x) { return frame.contentOffset.x() + x - size.width() / 2; };
@@ -303,7 +332,8 @@ private:
                 slot = frame.placement.boxes[m_placeInParent[index]].translated(originOf(frame));
                 box.rect.moveTo(slot.center().x() - box.rect.width() / 2, slot.top());
             }
-            m_scene.boxIndex.add(slot.adjusted(-cornerClearance, -cornerClearance, cornerClearance, cornerClearance));
+            m_scene.boxIndex.add(turned(slot, m_scene.direction())
+                                     .adjusted(-cornerClearance, -cornerClearance, cornerClearance, cornerClearance));
         }
     }
 
@@ -319,6 +349,8 @@ private:
             }
             edge.route.emplace_back(edge.route.back().x(), m_boxes[edge.from].rect.bottom());
             std::ranges::reverse(edge.route);
+            for (QPointF& point : edge.route)
+                point = turned(point, m_scene.direction());
             const auto [left, right] = std::ranges::minmax(edge.route, {}, &QPointF::x);
             const auto [top, bottom] = std::ranges::minmax(edge.route, {}, &QPointF::y);
             m_scene.edgeIndex.add(QRectF(QPointF(left.x(), top.y()), QPointF(right.x(), bottom.y()))
@@ -334,6 +366,7 @@ private:
     std::vector<std::vector<int>> m_levels; // The open boxes at each depth.
     std::vector<int> m_frameOfBox;
     std::vector<int> m_placeInParent;
+    std::vector<int> m_arrivalCounts;
     FlatMap<std::uint64_t, Port> m_ports;
     std::vector<Piece> m_pieces;
     std::vector<int> m_lastPieces;

@@ -6,6 +6,18 @@
 
 namespace twinscope {
 
+std::vector<NodeId> visibleNodes(const Outline& outline, const ViewState& view)
+{
+    std::vector<NodeId> nodes;
+    for (NodeId id = view.top; id < outline.node(view.top).end;) {
+        const bool isKept = id == view.top || view.kept.empty() || view.kept[id];
+        if (isKept)
+            nodes.push_back(id);
+        id = isKept && view.isOpen(outline, id) ? idAt<NodeId>(indexOf(id) + 1) : outline.node(id).end;
+    }
+    return nodes;
+}
+
 int Scene::boxOf(NodeId node) const
 {
     if (node == NodeId::None || !outline->contains(view.top, node) || (!view.kept.empty() && !view.kept[node]))

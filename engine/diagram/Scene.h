@@ -10,14 +10,44 @@ namespace twinscope {
 
 class WorkerPool;
 
+enum class FlowDirection : std::uint8_t { Down, Right };
+enum class Labelling : std::uint8_t { Both, Names, Types };
+
+// What an exported figure may choose. The window keeps these defaults.
+struct SceneStyle {
+    FlowDirection direction = FlowDirection::Down;
+    Labelling labelling = Labelling::Both;
+    bool showsShapes = true;
+
+    bool operator==(const SceneStyle&) const = default;
+};
+
+// A picture that runs to the right is laid out downwards, with x and y exchanged. These go either way.
+inline QPointF turned(QPointF point, FlowDirection direction)
+{
+    return direction == FlowDirection::Right ? point.transposed() : point;
+}
+inline QRectF turned(const QRectF& rect, FlowDirection direction)
+{
+    return direction == FlowDirection::Right ? QRectF(rect.topLeft().transposed(), rect.size().transposed()) : rect;
+}
+
 struct ViewState {
     NodeSet open;
     NodeSet kept;              // Empty to keep everything.
     NodeId top = NodeId::Root; // The group whose inside is drawn.
     bool showsControlEdges = true;
+    SceneStyle style;
 
+    bool isOpen(const Outline& outline, NodeId id) const
+    {
+        return outline.node(id).isGroup() && (id == top || open[id]);
+    }
     bool operator==(const ViewState&) const = default;
 };
+
+// The nodes that get a box, in pre-order. The first is the top group.
+std::vector<NodeId> visibleNodes(const Outline& outline, const ViewState& view);
 
 // Where edges leave a box: a short line with the tensor's shape on it.
 struct Stem {
@@ -73,6 +103,7 @@ struct Scene {
     int plainPieces = 0; // Parts that Graphviz failed on.
 
     bool isBorderTerminal(int box) const { return box >= firstBorderTerminal; }
+    FlowDirection direction() const { return view.style.direction; }
     QRectF bounds() const { return boxes.front().rect; }
     const OutlineNode& nodeOf(int box) const { return outline->node(boxes[box].node); }
     // The node's own box or the closed one that hides it. -1 if it is not in the picture.
@@ -82,10 +113,11 @@ struct Scene {
 using ScenePtr = std::shared_ptr<const Scene>;
 
 enum class TextRole : std::uint8_t { Title, Detail };
+using TextMeasure = std::function<double(const QString&, TextRole)>;
 
 // What the engine lacks for placing a scene. Both may be called from any thread.
 struct SceneTools {
-    std::function<double(const QString&, TextRole)> measureText;
+    TextMeasure measureText;
     WorkerPool* workers = nullptr;
 };
 
@@ -107,6 +139,7 @@ inline constexpr double badgePadding = 5;
 inline constexpr double badgeGap = 3;
 inline constexpr double stepGap = 14; // Between the steps of a band.
 inline constexpr double stemHeight = 22;
+inline constexpr double stemLead = 7; // Before a stem's label.
 inline constexpr double frameHeader = 30;
 inline constexpr double framePadding = 8;
 inline constexpr double frameTitleLead = 24; // Room for the fold arrow.

@@ -37,7 +37,7 @@ Phrase shapeLabel(const Shapes& shapes, TensorId tensor)
 
 Phrase stemLabel(const Scene& scene, const Stem& stem, Side side)
 {
-    if (stem.tensors[side] == TensorId::None)
+    if (stem.tensors[side] == TensorId::None || !scene.view.style.showsShapes)
         return {};
     const Phrase shape = shapeLabel(scene.outline->document().shapes(side), stem.tensors[side]);
     return stem.newTypes[side] == DataType::Unknown ? shape : shape + " " + nameOf(stem.newTypes[side]);
@@ -74,7 +74,7 @@ QStringList formulaDefinitions(const Scene& scene, Side side)
     for (const SceneBox& box : scene.boxes) {
         std::vector<SizeDefinition> definitions;
         for (const Stem& stem : box.stems) {
-            if (stem.tensors[side] == TensorId::None)
+            if (stem.tensors[side] == TensorId::None || !scene.view.style.showsShapes)
                 continue;
             for (const Dim dim : shapes.variableBehind(stem.tensors[side]).shape)
                 shapes.sizeNames().define(dim, definitions);

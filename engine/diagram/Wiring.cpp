@@ -64,20 +64,14 @@ public:
     void addBoxes()
     {
         const ViewState& view = m_scene.view;
-        for (NodeId id = view.top; id < m_outline.node(view.top).end;) {
+        for (const NodeId id : visibleNodes(m_outline, view)) {
             const OutlineNode& node = m_outline.node(id);
-            const bool isTop = id == view.top;
-            const bool isOpen = node.isGroup() && (isTop || view.open[id]);
-            const NodeId next = isOpen ? idAt<NodeId>(indexOf(id) + 1) : node.end;
-            if (!isTop && !isKept(id)) {
-                id = node.end;
-                continue;
-            }
-            const int parent = isTop ? -1 : m_boxOfNode[node.parent];
-            std::fill(m_boxOfNode.begin() + indexOf(id), m_boxOfNode.begin() + indexOf(next), m_boxes.size());
+            const bool isOpen = view.isOpen(m_outline, id);
+            const int parent = id == view.top ? -1 : m_boxOfNode[node.parent];
+            std::fill_n(m_boxOfNode.begin() + indexOf(id), isOpen ? 1 : indexOf(node.end) - indexOf(id),
+                        m_boxes.size());
             m_boxes.push_back(
-                {.node = id, .parent = parent, .depth = isTop ? 0 : m_boxes[parent].depth + 1, .isOpen = isOpen});
-            id = next;
+                {.node = id, .parent = parent, .depth = parent < 0 ? 0 : m_boxes[parent].depth + 1, .isOpen = isOpen});
         }
         m_scene.firstBorderTerminal = static_cast<int>(m_boxes.size());
     }

@@ -77,14 +77,23 @@ private slots:
 
     void edgesJoinTheirBoxesAndCrossNoOther()
     {
-        for (unsigned seed = 0; seed < 10; ++seed) {
-            const ScenePtr scene =
-                drawnBoard(documentOf(randomGraph(seed)), 1 + static_cast<int>(seed % 3)).sheets.front().scene;
+        for (unsigned seed = 0; seed < 18; ++seed) {
+            const FlowDirection direction = seed % 2 == 0 ? FlowDirection::Down : FlowDirection::Right;
+            Board board = boardOfOps(documentOf(randomGraph(seed)));
+            Sheet& sheet = board.sheets.front();
+            sheet.view.open = foldsToDepth(*sheet.outline, NodeId::Root, 1 + static_cast<int>(seed % 3));
+            sheet.view.style.direction = direction;
+            draw(board);
+            const ScenePtr scene = sheet.scene;
             for (const SceneBox& box : std::span(scene->boxes).subspan(1))
                 QVERIFY(scene->boxes[box.parent].rect.contains(box.rect.adjusted(0.1, 0.1, -0.1, -0.1)));
             for (const SceneEdge& edge : scene->edges) {
-                QVERIFY(scene->boxes[edge.from].rect.adjusted(0, 0, 0, 0.1).contains(edge.route.front()));
-                QVERIFY(scene->boxes[edge.to].rect.adjusted(0, -0.1, 0, 0).contains(edge.route.back()));
+                const QRectF from = turned(scene->boxes[edge.from].rect, direction);
+                const QRectF to = turned(scene->boxes[edge.to].rect, direction);
+                QVERIFY(QRectF(from.left(), from.bottom() - 0.1, from.width(), 0.2)
+                            .contains(turned(edge.route.front(), direction)));
+                QVERIFY(
+                    QRectF(to.left(), to.top() - 0.1, to.width(), 0.2).contains(turned(edge.route.back(), direction)));
                 for (std::size_t at = 1; at < edge.route.size(); ++at) {
                     const QRectF stretch =
                         QRectF(edge.route[at - 1], edge.route[at]).normalized().adjusted(-0.1, -0.1, 0.1, 0.1);
