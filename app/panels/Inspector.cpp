@@ -1,6 +1,7 @@
 #include "app/panels/Inspector.h"
 
 #include "app/canvas/Theme.h"
+#include "app/panels/Explanations.h"
 #include "app/panels/GroupDetails.h"
 #include "app/panels/OpDetails.h"
 #include "app/panels/Overview.h"
@@ -12,35 +13,7 @@
 namespace twinscope {
 namespace {
 
-constexpr std::size_t maxFindingItems = 6;
 constexpr std::size_t maxStorySteps = 60;
-
-void reportFinding(Report& report, const Finding& finding, const Phrase& heading)
-{
-    report.heading(heading);
-    report.numbered(finding.steps);
-    const std::size_t shown = std::min(finding.items.size(), maxFindingItems);
-    for (const Phrase& item : std::span(finding.items).first(shown))
-        report.paragraph(report.muted("• ") + report.text(item));
-    if (const std::size_t rest = finding.items.size() - shown + finding.itemsLeftOut; rest > 0)
-        report.paragraph(report.muted(say("and %1 more", groupedNumber(rest))));
-    if (finding.remedy == Remedy::None) // Otherwise the button stands for the advice, which names a command.
-        report.paragraph(report.muted(finding.advice));
-}
-
-void reportSizeNames(Report& report, const Document& document)
-{
-    for (const Side side : document.sides()) {
-        if (report.definitions()[side].empty())
-            continue;
-        report.heading(document.isPair() ? say("Names of sizes in %1", document.titles[side]) : "Names of sizes");
-        for (const SizeDefinition& definition : report.definitions()[side]) {
-            report.paragraph(report.text({definition.name, SpanStyle::Symbol}) +
-                             report.muted(definition.isFormula ? " = " : " is ") + report.text(definition.meaning) +
-                             report.muted(definition.isFormula ? "" : " in text and JSON"));
-        }
-    }
-}
 
 void reportDimension(Report& report, const Shapes& shapes, const Explainer::Dimension& dimension)
 {
@@ -146,11 +119,7 @@ void Inspector::offerWeights()
 const OpGroup* Inspector::selectedGroup() const
 {
     const Selection& selection = m_explorer.selection();
-    if (selection.isEmpty())
-        return nullptr;
-    const Outline& outline = m_explorer.outline(selection.side);
-    const Band* band = outline.bandOf(selection.node);
-    return band ? band->group : outline.counterparts().groupOf(selection.opRef());
+    return selection.isEmpty() ? nullptr : groupAt(m_explorer.outline(selection.side), selection);
 }
 
 // The why comes before the table, which can be long.
@@ -183,20 +152,17 @@ void Inspector::explainSelection(Report& report) const
 {
     const Document& document = *m_explorer.document();
     const OpRef op = m_explorer.selection().opRef();
-    const std::vector<Phrase> steps =
-        op.isValid() && document.comparison() && !document.comparison()->areUnrelated() && !selectedGroup()
-            ? document.comparison()->explain(op)
-            : std::vector<Phrase>();
     const bool leadsFinding =
         finding() && (!op.isValid() || (!finding()->ops.empty() &&
                                         (finding()->ops.front() == op || finding()->ops.front() == document.twin(op))));
     const bool isRenamed = op.isValid() && document.changes(op).renamed;
-    if (!steps.empty() && !leadsFinding) {
-        report.heading(isRenamed ? "Why the names differ" : "Why it has no twin");
-        report.numbered(steps);
-    } else if (leadsFinding || (finding() && finding()->severity != Severity::Note)) {
+    if (op.isValid() && !leadsFinding && reportDifference(report, m_explorer.outline(op.side), m_explorer.selection()))
+        return;
+    if (leadsFinding || (finding() && finding()->severity != Severity::Note)) {
         const bool explainsName = isRenamed && finding()->mark == Mark::Renamed && !finding()->steps.empty();
         reportFinding(report, *finding(), explainsName ? "Why the names differ" : finding()->headline);
+        if (finding()->remedy == Remedy::None) // Otherwise the button stands for the advice, which names a command.
+            report.paragraph(report.muted(finding()->advice));
     }
 }
 

@@ -99,9 +99,8 @@ void reportGroup(Report& report, const Outline& outline, NodeId group, Side side
     std::set<TensorId> outputs;
     for (const OutlineLink& link : outline.links()) {
         const bool comesFromInside = outline.contains(group, link.from);
-        const bool sharesSection = outline.node(link.from).section == outline.node(link.to).section;
-        if (link.side == side && link.tensor != TensorId::None && sharesSection &&
-            comesFromInside != outline.contains(group, link.to))
+        if (comesFromInside != outline.contains(group, link.to) && link.side == side && link.tensor != TensorId::None &&
+            outline.node(link.from).section == outline.node(link.to).section)
             (comesFromInside ? outputs : inputs).insert(link.tensor);
     }
     addTensors(report, "inputs", document, side, std::vector(inputs.begin(), inputs.end()));

@@ -22,6 +22,8 @@ QString Report::span(const Span& span, const std::optional<Link>& link)
     if (span.style == SpanStyle::Command)
         style += "font-family:monospace;";
     const QString escaped = shortened(span.text, maxSpanLength).text().toHtmlEscaped();
+    if (!link && !colour.isValid() && span.style != SpanStyle::Command)
+        return escaped;
     if (!link)
         return "<span style='" + style + "'>" + escaped + "</span>";
     m_links.push_back(*link);

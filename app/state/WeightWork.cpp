@@ -1,7 +1,7 @@
 #include "app/state/WeightWork.h"
 
+#include "app/state/Assessment.h"
 #include "engine/checks/Check.h"
-#include "engine/conversion/PairFindings.h"
 #include "engine/document/Opening.h"
 
 namespace twinscope {
@@ -85,10 +85,7 @@ void WeightWork::judge()
                     m_conversion = conversion;
                     m_awaitsVerdict = false;
                     if (rearrangesPicture(*m_document, *conversion)) {
-                        Findings ofOps = m_document->findings();
-                        if (conversion->verdict > Verdict::Approximate) // Otherwise a rewrite explains them.
-                            std::ranges::copy(m_findings, std::back_inserter(ofOps));
-                        m_checked = withVerdict(std::move(ofOps), *conversion, Shown::Everything);
+                        m_checked = findingsOfConversion(*m_document, *conversion, m_findings);
                         emit checkedChanged();
                     }
                     m_explorer.showConversion(m_document, conversion);

@@ -225,7 +225,7 @@ Phrase explainGroup(const Outline& outline, NodeId group, Side side)
         const Phrase description = describe(outline.layers(side), layer);
         return description.isEmpty() ? kindName(outline.layers(side), layer) : description;
     }
-    return node.kind == NodeKind::Section ? "Set aside. View ▸ Set Aside brings it back."
+    return node.kind == NodeKind::Section ? "Set aside. In the window, View ▸ Set Aside brings it back."
            : node.kind == NodeKind::Layer ? "Layer"
                                           : "Scope";
 }
