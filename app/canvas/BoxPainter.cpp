@@ -35,7 +35,7 @@ public:
             m_painter.drawPolygon(QPolygonF({{-2.5, -3.5}, {-2.5, 3.5}, {2.5, 0}}).translated(centre));
         }
         const QPointF corner = m_rect.topRight();
-        if (m_text.op != OpId::None)
+        if (m_text.op != OpId::None || m_state.direction == FlowDirection::Right)
             m_rect = wordsRect(m_rect, m_text);
         const bool isQuiet = m_text.style == BoxStyle::Plumbing || m_text.style == BoxStyle::Section;
         paintCentred(headLineCentre(m_rect, 0), m_text.title, TextRole::Title,
@@ -49,14 +49,10 @@ public:
     }
 
 private:
-    // The fill, and then the border.
-    std::pair<QColor, QColor> colours() const
+    BoxLook unmarkedLook() const
     {
-        if (m_state.fill.isValid())
-            return {m_state.fill,
-                    m_state.mark ? m_state.theme->colourOf(*m_state.mark) : blend(m_state.fill, m_theme.text, 0.35)};
-        if (m_state.mark)
-            return {blend(m_theme.box, m_theme.colourOf(*m_state.mark), 0.11), m_theme.colourOf(*m_state.mark)};
+        if (m_state.shade)
+            return *m_state.shade;
         switch (m_text.style) {
         case BoxStyle::Terminal:
             return {m_theme.box, m_theme.edge};
@@ -68,9 +64,22 @@ private:
         case BoxStyle::Op:
             break;
         }
-        const QColor own = m_theme.colourOf(m_text.category);
-        return {blend(m_theme.box, own, m_state.isAmongMarks ? 0.045 : layerTint),
-                blend(m_theme.boxBorder, own, m_state.isAmongMarks ? 0.2 : 0.6)};
+        return m_theme.lookOf(m_text.category, m_state.isAmongMarks);
+    }
+
+    BoxLook look() const
+    {
+        BoxLook own = unmarkedLook();
+        if (!m_state.mark) {
+            own.border = m_state.isHovered ? m_theme.accent : own.border;
+            return own;
+        }
+        own.border = m_state.theme->colourOf(*m_state.mark);
+        if (m_theme.isGrey)
+            own.borderWidth = 2.5;
+        else if (!m_state.shade)
+            own.fill = blend(m_theme.box, own.border, 0.11);
+        return own;
     }
 
     void paintOutline()
@@ -86,11 +95,9 @@ private:
             drawRounded(m_painter, m_rect, radius);
             return;
         }
-        const auto [fill, border] = colours();
-        m_painter.setPen(thinPen(m_state.isHovered && !m_state.mark ? m_theme.accent : border, m_state.zoom));
-        m_painter.setBrush(fill);
         for (int card = m_state.isStack ? 2 : 0; card >= 0; --card)
-            drawRounded(m_painter, m_rect.translated(cardStep * card, cardStep * card * 0.625), radius);
+            paintRounded(m_painter, m_rect.translated(cardStep * card, cardStep * card * 0.625), radius, look(),
+                         m_state.zoom);
     }
 
     void paintCentred(QPointF centre, const Phrase& phrase, TextRole role, const QColor& colour)
@@ -156,7 +163,8 @@ private:
 void paintBand(QPainter& painter, const BoxText& text, const BoxState& state)
 {
     const Theme& theme = *state.theme;
-    const QRectF ground = state.rect.adjusted(-bandMargin, -bandMargin / 2, bandMargin, bandMargin / 2);
+    const double side = state.direction == FlowDirection::Down ? bandMargin : bandMargin * 2 / 3;
+    const QRectF ground = state.rect.adjusted(-side, -bandMargin / 2, side, bandMargin / 2);
     if (state.isRewritten || state.ring.isValid()) {
         QColor tint = theme.accent;
         tint.setAlphaF(0.09F);
@@ -165,7 +173,7 @@ void paintBand(QPainter& painter, const BoxText& text, const BoxState& state)
                                             : thinPen(blend(theme.canvas, theme.accent, 0.25), state.zoom));
         drawRounded(painter, ground, cornerRadius + 3);
     }
-    const std::vector<QRectF> rects = stepRects(state.rect, text);
+    const std::vector<QRectF> rects = stepRects(state.rect, text, state.direction);
     for (std::size_t at = 0; at < rects.size(); ++at) {
         const BoxText& step = text.steps[at];
         BoxState own = state;
@@ -177,18 +185,30 @@ void paintBand(QPainter& painter, const BoxText& text, const BoxState& state)
         paintClosedBox(painter, step, own);
         if (at == 0)
             continue;
-        const QPointF tip(rects[at].center().x(), rects[at].top());
+        const QPointF tip = entryOf(rects[at], state.direction);
         painter.setPen(thinPen(theme.edge, state.zoom));
-        painter.drawLine(QPointF(tip.x(), rects[at - 1].bottom()), tip);
-        paintArrowhead(painter, tip, theme.edge);
+        painter.drawLine(exitOf(rects[at - 1], state.direction), tip);
+        paintArrowhead(painter, tip, state.direction, theme.edge);
     }
 }
 
 } // namespace
 
-void paintArrowhead(QPainter& painter, QPointF tip, const QColor& colour)
+void paintRounded(QPainter& painter, const QRectF& rect, double radius, const BoxLook& look, double zoom)
 {
-    const std::array head = {tip, tip + QPointF(-3.6, -7), tip + QPointF(3.6, -7)};
+    QPen pen = thinPen(look.border, zoom, look.isDashed ? Qt::DashLine : Qt::SolidLine);
+    if (look.borderWidth > 1)
+        pen.setWidthF(look.borderWidth);
+    pen.setJoinStyle(Qt::MiterJoin);
+    painter.setPen(pen);
+    painter.setBrush(look.fill);
+    drawRounded(painter, rect, look.isSquare ? 0 : radius);
+}
+
+void paintArrowhead(QPainter& painter, QPointF tip, FlowDirection direction, const QColor& colour)
+{
+    const std::array head = {tip, tip + turned(QPointF(-3.6, -7), direction),
+                             tip + turned(QPointF(3.6, -7), direction)};
     painter.setPen(Qt::NoPen);
     painter.setBrush(colour);
     painter.drawConvexPolygon(head.data(), head.size());
@@ -200,7 +220,7 @@ void paintClosedBox(QPainter& painter, const BoxText& text, const BoxState& stat
         paintBand(painter, text, state);
         return;
     }
-    if (!state.fill.isValid()) {
+    if (!state.shade) {
         BoxPainter(painter, text, state, *state.theme).paint();
         return;
     }

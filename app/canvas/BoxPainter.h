@@ -8,13 +8,11 @@
 
 namespace twinscope {
 
-// How much of its category's colour the fill of a box has.
-inline constexpr double layerTint = 0.12;
-
 struct BoxState {
     const Theme* theme = nullptr;
     QRectF rect;
     double zoom = 1;
+    FlowDirection direction = FlowDirection::Down;
     bool showsDetail = true; // Otherwise the title alone.
     bool isGhost = false;
     bool unfolds = false;
@@ -25,11 +23,12 @@ struct BoxState {
     std::optional<Mark> mark;  // One that colours the whole box.
     QColor ring;               // Invalid unless it is selected or lit.
     OpId selectedRow = OpId::None;
-    QColor fill; // In place of its own, if valid.
+    std::optional<BoxLook> shade; // In place of its own look.
 };
 
 void paintClosedBox(QPainter& painter, const BoxText& text, const BoxState& state);
-void paintArrowhead(QPainter& painter, QPointF tip, const QColor& colour);
+void paintRounded(QPainter& painter, const QRectF& rect, double radius, const BoxLook& look, double zoom = 1);
+void paintArrowhead(QPainter& painter, QPointF tip, FlowDirection direction, const QColor& colour);
 
 // A pen wider than a pixel costs three times as much, so only emphasis gets one.
 QPen thinPen(const QColor& colour, double zoom, Qt::PenStyle style = Qt::SolidLine);

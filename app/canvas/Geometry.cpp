@@ -1,6 +1,7 @@
 #include "app/canvas/Geometry.h"
 
 #include "app/canvas/Typeface.h"
+#include "engine/diagram/BoxSize.h"
 #include "engine/diagram/ShapeLabel.h"
 
 #include <QPainterPathStroker>
@@ -61,13 +62,13 @@ Hit hitClosedBox(const Scene& scene, int index, Side side, QPointF point)
 
 } // namespace
 
-QPainterPath pathOf(const Route& route)
+QPainterPath pathOf(const Route& route, FlowDirection direction)
 {
-    QPainterPath path(route.front());
+    QPainterPath path(turned(route.front(), direction));
     double heading = 1;
     for (std::size_t at = 1; at < route.size(); ++at) {
-        const QPointF from = route[at - 1];
-        const QPointF to = route[at];
+        const QPointF from = turned(route[at - 1], direction);
+        const QPointF to = turned(route[at], direction);
         const double drop = to.y() - from.y();
         if (std::abs(to.x() - from.x()) < 0.01) {
             path.lineTo(to);
@@ -83,7 +84,18 @@ QPainterPath pathOf(const Route& route)
             path.lineTo(to);
         }
     }
-    return path;
+    return direction == FlowDirection::Down ? path : QTransform(0, 1, 1, 0, 0, 0).map(path);
+}
+
+QPointF entryOf(const QRectF& box, FlowDirection direction)
+{
+    return direction == FlowDirection::Down ? QPointF(box.center().x(), box.top())
+                                            : QPointF(box.left(), box.center().y());
+}
+
+QPointF exitOf(const QRectF& box, FlowDirection direction)
+{
+    return 2 * box.center() - entryOf(box, direction);
 }
 
 QPointF headLineCentre(const QRectF& box, std::size_t line)
@@ -101,14 +113,19 @@ QPointF lineStart(const QRectF& box, const BoxText& text, std::size_t line)
                                        metrics::lineHeight * (static_cast<double>(line) + 0.5));
 }
 
-std::vector<QRectF> stepRects(const QRectF& band, const BoxText& text)
+std::vector<QRectF> stepRects(const QRectF& band, const BoxText& text, FlowDirection direction)
 {
+    const auto lengthOf = [&](const BoxText& part) {
+        return direction == FlowDirection::Down ? part.height() : boxSize(part, true, direction, textWidth).width();
+    };
+    const QRectF whole = turned(band, direction);
     std::vector<QRectF> rects;
-    double top = band.top();
+    double top = whole.top();
     for (const BoxText& step : text.steps) {
-        const double spare = (band.height() - text.height()) / static_cast<double>(text.steps.size());
-        rects.emplace_back(band.left(), std::round(top), band.width(), std::round(step.height() + spare));
-        top += step.height() + spare + metrics::stepGap;
+        const double length =
+            lengthOf(step) + (whole.height() - lengthOf(text)) / static_cast<double>(text.steps.size());
+        rects.push_back(turned(QRectF(whole.left(), std::round(top), whole.width(), std::round(length)), direction));
+        top += length + metrics::stepGap;
     }
     return rects;
 }
@@ -125,11 +142,13 @@ QRectF headerRect(const Scene& scene, int box, Side side)
             QSizeF(width, metrics::frameHeader - 2)};
 }
 
-QRectF stemLabelRect(const QRectF& box, const Stem& stem, const Phrase& label)
+QRectF stemLabelRect(const QRectF& box, const Stem& stem, const Phrase& label, FlowDirection direction)
 {
     const double width = textWidth(label.text(), TextRole::Detail) + 2 * labelPadding;
-    return {box.center().x() + stem.offset - width / 2, box.bottom() + metrics::stemHeight - labelHeight - 2, width,
-            labelHeight};
+    if (direction == FlowDirection::Right)
+        return {box.right() + metrics::stemLead, box.center().y() + stem.offset - labelHeight - 1.5, width,
+                labelHeight};
+    return {box.center().x() + stem.offset - width / 2, box.bottom() + metrics::stemLead, width, labelHeight};
 }
 
 Hit hitTest(const Scene& scene, Side side, QPointF point, double slack)

@@ -42,10 +42,15 @@ void ScenePainter::paint(QPainter& painter, const PaintState& state)
             break;
         const NodeId node = m_scene->boxes[box].node;
         painter.setOpacity(progress == 1 || state.transition->starts.contains(node) ? 1 : progress * progress);
-        if (!m_scene->boxes[box].isOpen)
-            state.zoom < titleZoom ? paintDistantBox(box) : paintBox(box);
-        else if (node != NodeId::Root)
-            paintFrameTitle(box);
+        if (m_scene->boxes[box].isOpen) {
+            if (node != NodeId::Root)
+                paintFrameTitle(box);
+        } else if (state.zoom < titleZoom) {
+            paintDistantBox(box);
+        } else {
+            paintBox(box);
+            paintStemLabels(box);
+        }
     }
     painter.setOpacity(1);
 }
@@ -84,10 +89,10 @@ std::optional<Mark> ScenePainter::markOf(int box) const
     return node.marks.only[m_side] == node.opCounts[m_side] ? std::optional(oneSidedMark(m_side)) : std::nullopt;
 }
 
-QColor ScenePainter::shadeOf(int box) const
+std::optional<BoxLook> ScenePainter::shadeOf(int box) const
 {
     const Shade* shade = m_state.colouring ? m_state.colouring->shadeOf(*m_scene, box, m_side) : nullptr;
-    return shade ? fillOf(*shade, *m_state.theme) : QColor();
+    return shade ? std::optional(lookOf(*shade, *m_state.theme)) : std::nullopt;
 }
 
 void ScenePainter::paintFrame(int box)
@@ -96,6 +101,7 @@ void ScenePainter::paintFrame(int box)
     const QRectF rect = rectOf(box);
     if (std::max(rect.width(), rect.height()) * m_state.zoom < 8)
         return;
+    const PartScope part(*m_painter, {*m_scene, m_side, ScenePart::Kind::Frame, box});
     const QColor fill = theme.frameAt(std::max(m_scene->boxes[box].depth, 1));
     // What we gather has a dotted frame, and the file's own scopes a solid one.
     const bool isOurs = m_scene->nodeOf(box).kind == NodeKind::Layer || m_scene->nodeOf(box).kind == NodeKind::Block;
@@ -138,6 +144,7 @@ void ScenePainter::paintFrameTitle(int box)
     const double scale = m_state.zoom >= titleZoom ? 1 : 0.8 / m_state.zoom;
     if (scale > 1 && (m_scene->boxes[box].depth > 1 || corner.x() + width * scale > rect.right()))
         return;
+    const PartScope part(*m_painter, {*m_scene, m_side, ScenePart::Kind::FrameTitle, box});
     m_painter->save();
     m_painter->translate(corner);
     m_painter->scale(scale, scale);
@@ -199,26 +206,44 @@ void ScenePainter::paintEdges()
     std::stable_partition(edges.begin(), edges.end(),
                           [this](int edge) { return edgeColour(m_scene->edges[edge]) != m_state.theme->edge; });
     for (const int edge : edges)
-        paintEdge(m_scene->edges[edge], edgeColour(m_scene->edges[edge]), 1);
+        paintEdge(edge, edgeColour(m_scene->edges[edge]), 1);
     for (const int edge : edges) {
         if (const QColor colour = emphasisOf(edge); colour.isValid())
-            paintEdge(m_scene->edges[edge], colour, colour == m_state.theme->accent ? 1.6 : 2.4);
+            paintEdge(edge, colour, colour == m_state.theme->accent ? 1.6 : 2.4);
     }
 }
 
-void ScenePainter::paintEdge(const SceneEdge& edge, const QColor& colour, double width)
+// A label that lies on its stem hides that stretch, unless there is no colour to hide it with.
+QPainterPath ScenePainter::pathAroundLabel(const SceneEdge& edge)
+{
+    if (!m_state.isTransparent || m_scene->direction() == FlowDirection::Right || isGhost(edge.from) ||
+        wordsOf(edge.from).stemLabels[edge.stem].isEmpty())
+        return pathOf(edge.route, m_scene->direction());
+    const SceneBox& box = m_scene->boxes[edge.from];
+    const QRectF label = stemLabelRect(box.rect, box.stems[edge.stem], {});
+    QPainterPath path(edge.route.front());
+    path.lineTo(edge.route.front().x(), label.top());
+    Route rest = edge.route;
+    rest.front().setY(label.bottom());
+    path.addPath(pathOf(rest));
+    return path;
+}
+
+void ScenePainter::paintEdge(int index, const QColor& colour, double width)
 {
     if (m_state.stop.stop_requested())
         return;
+    const SceneEdge& edge = m_scene->edges[index];
+    const PartScope part(*m_painter, {*m_scene, m_side, ScenePart::Kind::Edge, index});
     QPen pen = thinPen(colour, m_state.zoom, edge.isControl(m_side) ? Qt::DashLine : Qt::SolidLine);
     if (width > 1)
         pen.setWidthF(width);
-    QPainterPath path = pathOf(edge.route);
+    QPainterPath path = pathAroundLabel(edge);
     if (isGhost(edge.to))
-        path.lineTo(m_scene->boxes[edge.to].rect.center().x(), m_scene->boxes[edge.to].rect.bottom());
+        path.lineTo(exitOf(m_scene->boxes[edge.to].rect, m_scene->direction()));
     m_painter->strokePath(path, pen);
     if (m_state.zoom >= detailZoom && !isGhost(edge.to))
-        paintArrowhead(*m_painter, edge.route.back(), colour);
+        paintArrowhead(*m_painter, edge.route.back(), m_scene->direction(), colour);
 }
 
 void ScenePainter::paintDistantEdges(const std::vector<int>& edges)
@@ -249,8 +274,8 @@ void ScenePainter::paintDistantBox(int box)
         colour = theme.accent;
     else if (m_state.spotlight && m_state.spotlight->lights(m_scene->boxes[box].node))
         colour = theme.spotlight;
-    else if (const QColor shade = shadeOf(box); shade.isValid())
-        colour = blend(shade, theme.text, 0.08);
+    else if (const std::optional<BoxLook> shade = shadeOf(box))
+        colour = blend(shade->fill, theme.text, 0.08);
     else if (!mark && (node.kind == NodeKind::Op || node.kind == NodeKind::Layer))
         colour = blend(theme.canvas, theme.colourOf(categoryShown(*m_scene->outline, m_scene->boxes[box].node, m_side)),
                        0.45);
@@ -266,10 +291,12 @@ void ScenePainter::paintBox(int box)
     const BoxText& text = wordsOf(box).text;
     const Band* band = m_scene->outline->bandOf(m_scene->boxes[box].node);
     const bool isLit = !isGhost(box) && m_state.spotlight && m_state.spotlight->lights(m_scene->boxes[box].node);
+    const PartScope part(*m_painter, {*m_scene, m_side, ScenePart::Kind::Box, box});
     paintClosedBox(*m_painter, text,
                    {.theme = m_state.theme,
                     .rect = rectOf(box),
                     .zoom = m_state.zoom,
+                    .direction = m_scene->direction(),
                     .showsDetail = m_state.zoom >= detailZoom,
                     .isGhost = isGhost(box),
                     .unfolds = node.isGroup() && !m_scene->isBorderTerminal(box),
@@ -284,13 +311,13 @@ void ScenePainter::paintBox(int box)
                             : isLit                 ? m_state.theme->spotlight
                                                     : QColor(),
                     .selectedRow = box == m_state.selected ? m_state.selectedRow : OpId::None,
-                    .fill = shadeOf(box)});
-    if (!isGhost(box) && m_state.zoom >= detailZoom)
-        paintStemLabels(box);
+                    .shade = shadeOf(box)});
 }
 
 void ScenePainter::paintStemLabels(int index)
 {
+    if (isGhost(index) || m_state.zoom < detailZoom)
+        return;
     const Theme& theme = *m_state.theme;
     const SceneBox& box = m_scene->boxes[index];
     const int depth =
@@ -299,9 +326,12 @@ void ScenePainter::paintStemLabels(int index)
         const Phrase& label = wordsOf(index).stemLabels[at];
         if (label.isEmpty())
             continue;
-        const QRectF rect = stemLabelRect(rectOf(index), box.stems[at], label);
+        const PartScope part(*m_painter, {*m_scene, m_side, ScenePart::Kind::StemLabel, index, static_cast<int>(at)});
+        const QRectF rect = stemLabelRect(rectOf(index), box.stems[at], label, m_scene->direction());
         const bool isLit = m_state.spotlight && m_state.spotlight->lights(m_side, box.stems[at].tensors[m_side]);
-        m_painter->fillRect(rect, isLit ? blend(theme.frameAt(depth), theme.spotlight, 0.25) : theme.frameAt(depth));
+        if (!m_state.isTransparent && m_scene->direction() == FlowDirection::Down)
+            m_painter->fillRect(rect,
+                                isLit ? blend(theme.frameAt(depth), theme.spotlight, 0.25) : theme.frameAt(depth));
         const double left = rect.center().x() - textWidth(label.text(), TextRole::Detail) / 2;
         drawPhrase(*m_painter, {left, rect.center().y()}, label, TextRole::Detail,
                    blend(theme.text, theme.mutedText, 0.55), theme);

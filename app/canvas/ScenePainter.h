@@ -1,4 +1,4 @@
-// The one painter: it draws a side of a Scene for the window, SVG, PDF and PNG alike.
+// The one painter: it draws a side of a Scene for the window and for every exported format alike.
 #pragma once
 
 #include "app/canvas/Spotlight.h"
@@ -9,6 +9,7 @@
 #include <QHash>
 
 class QPainter;
+class QPainterPath;
 
 namespace twinscope {
 
@@ -29,6 +30,7 @@ struct PaintState {
     const Transition* transition = nullptr;
     std::stop_token stop;
     ColouringPtr colouring;
+    bool isTransparent = false; // Nothing may then be hidden under the colour of the canvas.
 };
 
 class ScenePainter {
@@ -51,18 +53,18 @@ private:
     QRectF rectOf(int box) const;
     bool isGhost(int box) const;
     std::optional<Mark> markOf(int box) const;
-    QColor shadeOf(int box) const; // Invalid unless the boxes are coloured by a figure.
+    std::optional<BoxLook> shadeOf(int box) const; // Empty unless the boxes are coloured by a figure.
     QColor edgeColour(const SceneEdge& edge) const;
 
     void paintFrame(int box);
     void paintFrameTitle(int box);
     void paintFrameNote(int box, double titleEnd);
     void paintEdges();
-    void paintEdge(const SceneEdge& edge, const QColor& colour, double width);
+    QPainterPath pathAroundLabel(const SceneEdge& edge);
+    void paintEdge(int index, const QColor& colour, double width);
     void paintDistantEdges(const std::vector<int>& edges);
     void paintDistantBox(int box);
     void paintBox(int box);
-
     void paintStemLabels(int index);
 
     ScenePtr m_scene;

@@ -11,10 +11,40 @@ QColor rampAt(double level, bool isDark)
     return level < 0.5 ? blend(ramp[0], ramp[1], 2 * level) : blend(ramp[1], ramp[2], 2 * level - 1);
 }
 
+QColor greyOf(const Shade& shade, const Theme& theme)
+{
+    const auto greyAt = [&](double level) { return blend(theme.canvas, theme.text, 0.07 + 0.35 * level); };
+    switch (shade.kind) {
+    case Shade::Kind::Level:
+        return greyAt(shade.level);
+    case Shade::Kind::Category: // Most pictures have only the first few, so those lie furthest apart.
+        return greyAt(
+            std::array{0.0, 1.0, 0.5, 0.25, 0.75, 0.12, 0.62}.at(std::min(shade.category, Shade::categoryCount - 1)));
+    case Shade::Kind::Mixed:
+        return greyAt(0.3);
+    case Shade::Kind::NotFinite:
+        return greyAt(1);
+    default:
+        return theme.canvas;
+    }
+}
+
 } // namespace
+
+BoxLook lookOf(const Shade& shade, const Theme& theme)
+{
+    using enum Shade::Kind;
+    const QColor fill = fillOf(shade, theme);
+    return {.fill = fill,
+            .border = blend(fill, theme.text, theme.isGrey ? 0.7 : 0.35),
+            .isDashed = theme.isGrey && (shade.kind == Mixed || shade.kind == NotFinite || shade.kind == Unknown),
+            .isSquare = theme.isGrey && shade.kind == Equal};
+}
 
 QColor fillOf(const Shade& shade, const Theme& theme)
 {
+    if (theme.isGrey)
+        return greyOf(shade, theme);
     constexpr std::array<QRgb, Shade::categoryCount> hues = {0x3b82f6, 0xf59e0b, 0x10b981, 0xec4899,
                                                              0x84cc16, 0x06b6d4, 0xa16207};
     switch (shade.kind) {

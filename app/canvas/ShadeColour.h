@@ -7,5 +7,6 @@
 namespace twinscope {
 
 QColor fillOf(const Shade& shade, const Theme& theme);
+BoxLook lookOf(const Shade& shade, const Theme& theme);
 
 } // namespace twinscope

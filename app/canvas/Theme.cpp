@@ -43,41 +43,111 @@ const Theme& Theme::dark()
     return theme;
 }
 
+// Marks differ in their signs.
+const Theme& Theme::grey()
+{
+    static const Theme theme{.isGrey = true,
+                             .canvas = 0xffffff,
+                             .panel = 0xf4f4f4,
+                             .rule = 0xc8c8c8,
+                             .text = Qt::black,
+                             .mutedText = 0x333333,
+                             .box = 0xffffff,
+                             .boxBorder = 0x9a9a9a,
+                             .group = 0xebebeb,
+                             .frame = 0xf9f9f9,
+                             .edge = 0x6e6e6e,
+                             .accent = 0x333333,
+                             .spotlight = 0x6e6e6e,
+                             .marks = {0x111111, 0x111111, 0x111111, 0x111111, 0x111111, 0x6e6e6e, 0x111111}};
+    return theme;
+}
+
 const Theme& Theme::current()
 {
     return QGuiApplication::palette().text().color().lightness() > 128 ? dark() : light();
 }
 
-QColor Theme::colourOf(OpCategory category) const
+OpCategory familyOf(OpCategory category)
 {
-    const auto pick = [this](QRgb inLight, QRgb inDark) { return QColor(isDark ? inDark : inLight); };
     switch (category) {
     case OpCategory::Layer:
-        return pick(0x3355cc, 0x7b98f5);
+    case OpCategory::Math:
+    case OpCategory::Missing:
+        return category;
     case OpCategory::Activation:
     case OpCategory::Loss:
-        return pick(0xd6456e, 0xf085a3);
+        return OpCategory::Activation;
     case OpCategory::Normalization:
     case OpCategory::Quantization:
-        return pick(0x0f9488, 0x45c7ba);
+        return OpCategory::Normalization;
     case OpCategory::Pooling:
     case OpCategory::Reduction:
-        return pick(0x1596d2, 0x55bdec);
-
-    case OpCategory::Math:
-        return pick(0xdd7d10, 0xf0a64e);
+        return OpCategory::Reduction;
     case OpCategory::Control:
     case OpCategory::Call:
     case OpCategory::Random:
-        return pick(0xa650b8, 0xcf8ddd);
+        return OpCategory::Control;
     case OpCategory::Variable:
     case OpCategory::Assign:
     case OpCategory::Optimizer:
+        return OpCategory::Variable;
+    default:
+        return OpCategory::Layout;
+    }
+}
+
+QColor Theme::colourOf(OpCategory category) const
+{
+    const auto pick = [this](QRgb inLight, QRgb inDark) {
+        return isGrey ? mutedText : QColor(isDark ? inDark : inLight);
+    };
+    switch (familyOf(category)) {
+    case OpCategory::Layer:
+        return pick(0x3355cc, 0x7b98f5);
+    case OpCategory::Activation:
+        return pick(0xd6456e, 0xf085a3);
+    case OpCategory::Normalization:
+        return pick(0x0f9488, 0x45c7ba);
+    case OpCategory::Reduction:
+        return pick(0x1596d2, 0x55bdec);
+    case OpCategory::Math:
+        return pick(0xdd7d10, 0xf0a64e);
+    case OpCategory::Control:
+        return pick(0xa650b8, 0xcf8ddd);
+    case OpCategory::Variable:
         return pick(0x96703f, 0xc9a574);
     case OpCategory::Missing:
         return colourOf(Mark::Problem);
     default:
         return pick(0x64748b, 0x8b98ab);
+    }
+}
+
+BoxLook Theme::lookOf(OpCategory category, bool isAmongMarks) const
+{
+    if (!isGrey)
+        return {blend(box, colourOf(category), isAmongMarks ? 0.045 : layerTint),
+                blend(boxBorder, colourOf(category), isAmongMarks ? 0.2 : 0.6)};
+    const QColor dark = 0xbcbcbc;
+    const QColor middle = 0xdedede;
+    switch (familyOf(category)) {
+    case OpCategory::Layer:
+        return {dark, mutedText};
+    case OpCategory::Normalization:
+        return {middle, mutedText};
+    case OpCategory::Activation:
+        return {box, mutedText};
+    case OpCategory::Reduction:
+        return {.fill = middle, .border = mutedText, .isSquare = true};
+    case OpCategory::Math:
+        return {.fill = box, .border = mutedText, .isSquare = true};
+    case OpCategory::Control:
+        return {.fill = box, .border = mutedText, .isDashed = true};
+    case OpCategory::Variable:
+        return {.fill = middle, .border = mutedText, .isDashed = true};
+    default:
+        return {panel, boxBorder};
     }
 }
 

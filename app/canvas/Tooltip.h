@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/canvas/Geometry.h"
+#include "app/canvas/PrimitiveSink.h"
 
 namespace twinscope {
 
@@ -10,5 +11,7 @@ QString tooltipFor(const Scene& scene, Side side, const Hit& hit);
 
 // Qt guesses whether a tooltip is markup, so text from a file must always go through this.
 QString plainTooltip(const QStringList& lines);
+// Plain text, with nothing about clicks.
+QString exportedTooltip(const ScenePart& part);
 
 } // namespace twinscope

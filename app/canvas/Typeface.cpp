@@ -70,6 +70,11 @@ const QFont& fontFor(TextRole role)
     return fonts->at(static_cast<std::size_t>(role));
 }
 
+TextRole roleOf(const QFont& font)
+{
+    return font.pixelSize() == fontFor(TextRole::Title).pixelSize() ? TextRole::Title : TextRole::Detail;
+}
+
 double textWidth(const QString& text, TextRole role)
 {
     static auto* title = new LetterWidths(pictureFont(TextRole::Title));

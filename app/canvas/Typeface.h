@@ -14,6 +14,7 @@ inline constexpr const char* fontFamily = "Inter";
 
 // They are unhinted and unkerned, so that a text's width is the sum of its letters' at every zoom.
 const QFont& fontFor(TextRole role);
+TextRole roleOf(const QFont& font);
 
 // May be called from any thread.
 double textWidth(const QString& text, TextRole role);

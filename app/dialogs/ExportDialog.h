@@ -1,7 +1,8 @@
-// Asks what to export and where to, then writes it in the background.
+// Asks what to export and where to, shows what that will look like, and then writes it in the background.
 #pragma once
 
-#include "app/export/Picture.h"
+#include "app/dialogs/ExportPreview.h"
+#include "app/export/Figure.h"
 #include "app/state/Explorer.h"
 
 #include <QDialog>
@@ -29,12 +30,18 @@ signals:
 private:
     enum class Subject : std::uint8_t { Picture, View, Scope, Everything, Differences };
 
+    // With the folds and the narrowing of the subject, and not yet drawn.
+    static Board boardOf(Board board, Subject subject, const Selection& scope);
+
+    void fillChoices(ColourBy colourBy);
     QWidget* subjectChoices();
+    Subject subject() const;
+    Figure figure() const;
+    void followChoices();
     void suggestName();
     void browse();
     void confirm();
     void write();
-    Picture pictureOf(Subject subject, const std::stop_token& stop) const;
 
     Board m_board;
     Selection m_scope; // The selected group, or the one around the selected op.
@@ -43,11 +50,17 @@ private:
     QString m_confirmedPath; // The file dialog has already asked about replacing it.
     QButtonGroup* m_subjects;
     QComboBox* m_format;
+    QComboBox* m_direction;
+    QComboBox* m_labels;
     QComboBox* m_theme;
     QComboBox* m_colourBy;
+    QCheckBox* m_shapes;
     QCheckBox* m_legend;
+    QCheckBox* m_transparent;
+    QCheckBox* m_editableText;
     QLineEdit* m_path;
     QLabel* m_problem;
+    ExportPreview* m_preview;
     JobSlot m_job;
 };
 

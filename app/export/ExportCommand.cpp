@@ -3,6 +3,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/DrawingArguments.h"
 #include "app/cli/GraphOption.h"
+#include "app/export/Figure.h"
 #include "app/export/PictureFile.h"
 #include "engine/diagram/Board.h"
 #include "engine/document/Opening.h"
@@ -22,15 +23,22 @@ public:
     void declare(Syntax& syntax) override
     {
         m_files.declare(syntax, true);
-        syntax.requiredOption("-o,--output", "OUT", m_output, "The picture to write: .svg, .pdf, .png or .dot");
+        syntax.requiredOption("-o,--output", "OUT", m_output,
+                              "The page or picture to write: .html, .svg, .pdf, .png or .dot");
         syntax.option("--depth", "N|all", m_depth, "Unfold this many levels of scopes");
         syntax.option("--scope", "NAME", m_scope, "Draw this scope alone");
         syntax.flag("--ops", m_showsEveryOp, "Draw every op, instead of layers");
         syntax.flag("--differences", m_differences, "Draw only what differs in a pair, and the ops next to it");
         syntax.flag("--separate", m_separate, "Give each graph of a pair its own layout");
-        syntax.option("--theme", "light|dark", m_theme, "The colours; light by default");
+        syntax.option("--direction", "down|right", m_direction, "The way that the data flows; down by default");
+        syntax.option("--labels", "names|types|both", m_labels, "What the boxes say; both by default");
+        syntax.option("--theme", "light|dark|grey", m_theme, "The colours; light by default, and grey for print");
         syntax.option("--colour-by", "FIGURE", m_colourBy,
                       "Colour the boxes by kind, parameters, multiply-adds, activations, type, device or change");
+        syntax.flag("--transparent", m_isTransparent, "Leave out the background");
+        syntax.flag("--editable-text", m_hasEditableText,
+                    "Set an SVG's text in the reader's fonts, and not as outlines");
+        syntax.flag("--no-shapes", m_noShapes, "Leave out the shapes on the edges");
         syntax.flag("--no-legend", m_noLegend, "Leave out the legend");
         syntax.flag("--no-control-edges", m_noControlEdges, "Leave out control edges");
     }
@@ -59,13 +67,33 @@ private:
         bool isNumber = false;
         if (m_depth.toInt(&isNumber) < 0 || (!isNumber && !m_depth.isEmpty() && m_depth != "all"))
             return Error{QString("--depth must be a number from 0 up, or all, not \"%1\".").arg(m_depth)};
-        if (m_theme != "light" && m_theme != "dark")
-            return Error{QString("--theme must be light or dark, not \"%1\".").arg(m_theme)};
+        if (!QStringList{"light", "dark", "grey", "gray"}.contains(m_theme))
+            return Error{QString("--theme must be light, dark or grey, not \"%1\".").arg(m_theme)};
+        if (m_direction != "down" && m_direction != "right")
+            return Error{QString("--direction must be down or right, not \"%1\".").arg(m_direction)};
+        if (!QStringList{"names", "types", "both"}.contains(m_labels))
+            return Error{QString("--labels must be names, types or both, not \"%1\".").arg(m_labels)};
         if (colourChoice() == std::end(colourChoices))
             return Error{QString("--colour-by must be kind, parameters, multiply-adds, activations, type, device or "
                                  "change, not \"%1\".")
                              .arg(m_colourBy)};
         return checkPicturePath(m_output);
+    }
+
+    Figure figure() const
+    {
+        return {.style = {.direction = m_direction == "right" ? FlowDirection::Right : FlowDirection::Down,
+                          .labelling = m_labels == "names"   ? Labelling::Names
+                                       : m_labels == "types" ? Labelling::Types
+                                                             : Labelling::Both,
+                          .showsShapes = !m_noShapes},
+                .theme = m_theme == "light"  ? &Theme::light()
+                         : m_theme == "dark" ? &Theme::dark()
+                                             : &Theme::grey(),
+                .colourBy = colourChoice()->by,
+                .hasLegend = !m_noLegend,
+                .isTransparent = m_isTransparent,
+                .hasEditableText = m_hasEditableText};
     }
 
     Status checkDocument(const Document& document) const
@@ -151,37 +179,35 @@ private:
         if (const Status arranged = board ? arrange(*board) : board.error(); !arranged)
             return arranged.error();
         keepUntilExit(board->document);
-        board->draw(placement.tools());
         QStringList notes = board->document->warnings;
-        for (const Sheet& sheet : board->sheets)
-            notes << plainLayoutNotice(sheet.scene->plainPieces);
         if (!m_scope.isEmpty())
             notes << ambiguityOfScope(*board->sheets.front().outline, m_scope.toStdString());
-        Picture picture = Picture::of(*board);
-        picture.theme = m_theme == "dark" ? &Theme::dark() : &Theme::light();
-        picture.hasLegend = !m_noLegend;
-        picture.colouring = colourBoard(*board, colourChoice()->by);
-        const Result<QString> note = writePicture(picture, m_output);
-        if (!note)
-            return note.error();
-        return notes << *note;
+        const Result<QStringList> written = figure().write(*board, placement.tools(), m_output);
+        if (!written)
+            return written.error();
+        return notes << *written;
     }
 
     FileArguments m_files;
     QString m_output;
     QString m_depth;
     QString m_scope;
+    QString m_direction = "down";
+    QString m_labels = "both";
     QString m_theme = "light";
     QString m_colourBy = "kind";
     bool m_showsEveryOp = false;
     bool m_differences = false;
     bool m_separate = false;
+    bool m_isTransparent = false;
+    bool m_hasEditableText = false;
+    bool m_noShapes = false;
     bool m_noLegend = false;
     bool m_noControlEdges = false;
 };
 
 const bool exportRegistered =
-    registerCommand<ExportCommand>("export", "Draw a graph or a pair as SVG, PDF, PNG or DOT", 6);
+    registerCommand<ExportCommand>("export", "Draw a graph or a pair as a web page, SVG, PDF, PNG or DOT", 6);
 
 } // namespace
 } // namespace twinscope

@@ -1,5 +1,6 @@
 #include "app/export/Legend.h"
 
+#include "app/canvas/BoxPainter.h"
 #include "app/canvas/ShadeColour.h"
 #include "app/canvas/Typeface.h"
 #include "engine/diagram/BoxText.h"
@@ -7,6 +8,8 @@
 #include "engine/diagram/ShapeLabel.h"
 
 #include <QPainter>
+
+#include <set>
 
 namespace twinscope {
 namespace {
@@ -17,7 +20,7 @@ constexpr double sampleWidth = 22;
 constexpr double entryGap = 16;
 
 struct Usage {
-    std::set<QRgb> categoryColours;
+    std::set<OpCategory> families;
     MarkCounts marks;
     std::set<SpanStyle> styles;
     bool hasGhost = false;
@@ -25,7 +28,7 @@ struct Usage {
     bool hasControlEdge = false;
 };
 
-void noteUsage(Usage& usage, const PicturePane& pane, const Theme& theme)
+void noteUsage(Usage& usage, const PicturePane& pane)
 {
     const Scene& scene = *pane.scene;
     const Document& document = scene.outline->document();
@@ -36,18 +39,17 @@ void noteUsage(Usage& usage, const PicturePane& pane, const Theme& theme)
         const Band* band = scene.outline->bandOf(scene.boxes[box].node);
         usage.hasBand = usage.hasBand || (band && band->isRewritten());
         for (const BoxText& step : band ? boxText(scene, box, pane.side).steps : std::vector<BoxText>())
-            usage.categoryColours.insert(theme.colourOf(step.category).rgb());
+            usage.families.insert(familyOf(step.category));
         usage.marks += node.marks;
         usage.hasGhost = usage.hasGhost || (!node.isOn(pane.side) && !scene.boxes[box].isPassedThrough);
         if ((node.kind == NodeKind::Op || node.kind == NodeKind::Layer) && node.isOn(pane.side) && !node.isInput &&
             !scene.isBorderTerminal(box))
-            usage.categoryColours.insert(
-                theme.colourOf(categoryShown(*scene.outline, scene.boxes[box].node, pane.side)).rgb());
+            usage.families.insert(familyOf(categoryShown(*scene.outline, scene.boxes[box].node, pane.side)));
         for (const Stem& stem : scene.boxes[box].stems) {
             const TensorId tensor = stem.tensors[pane.side];
             const Knowledge knowledge =
                 tensor == TensorId::None ? Knowledge::Known : document.shapes(pane.side).knowledge(tensor);
-            if (knowledge != Knowledge::Known)
+            if (knowledge != Knowledge::Known && scene.view.style.showsShapes)
                 usage.styles.insert(knowledge == Knowledge::Symbolic ? SpanStyle::Symbol : SpanStyle::Unknown);
         }
     }
@@ -93,15 +95,17 @@ void Legend::gather(const Picture& picture)
     using Sample = Entry::Sample;
     Usage usage;
     for (const PicturePane& pane : picture.panes)
-        noteUsage(usage, pane, m_theme);
+        noteUsage(usage, pane);
+    const auto addBox = [this](const BoxLook& look, const QString& meaning) {
+        m_entries.push_back({.meaning = meaning, .look = look});
+    };
     for (const Badge& badge : badgesOf(usage.marks, bothSides))
         m_entries.push_back({Sample::Badge, m_theme.colourOf(badge.mark), signOf(badge.mark), meaningOf(badge.mark)});
     if (usage.hasBand)
-        m_entries.push_back(
-            {Sample::Fill, blend(m_theme.canvas, m_theme.accent, 0.09), {}, "one job, done by other ops"});
+        m_entries.push_back({Sample::Band, m_theme.accent, {}, "one job, done by other ops"});
     if (usage.hasGhost)
         m_entries.push_back({Sample::Ghost, m_theme.boxBorder, {}, "only on the other side"});
-    if (usage.styles.contains(SpanStyle::Symbol))
+    if (usage.styles.contains(SpanStyle::Symbol) && !m_theme.isGrey)
         m_entries.push_back({Sample::Text, m_theme.colourOf(Mark::Dimension), "N", "symbolic dimension"});
     if (usage.styles.contains(SpanStyle::Unknown))
         m_entries.push_back({Sample::Text, m_theme.colourOf(Mark::Problem), "?", "unknown dimension"});
@@ -124,12 +128,12 @@ void Legend::gather(const Picture& picture)
                 m_entries.push_back({Sample::Heading, {}, {}, word});
         }
         for (const Colouring::Key& key : picture.colouring->legend)
-            m_entries.push_back({Sample::Fill, fillOf(key.shade, m_theme), {}, key.meaning});
+            addBox(lookOf(key.shade, m_theme), key.meaning);
         return;
     }
     for (const CategoryKey& key : categoryKeys) {
-        if (usage.categoryColours.contains(m_theme.colourOf(key.category).rgb()))
-            m_entries.push_back({Sample::Bar, m_theme.colourOf(key.category), {}, key.name});
+        if (usage.families.contains(key.category))
+            addBox(m_theme.lookOf(key.category, false), key.name);
     }
 }
 
@@ -153,15 +157,13 @@ void Legend::paintSample(QPainter& painter, const Entry& entry, QPointF start) c
     painter.setPen(QPen(entry.colour, 1, Qt::DashLine));
     painter.setBrush(Qt::NoBrush);
     switch (entry.sample) {
-    case Entry::Sample::Bar:
-        painter.setPen(blend(m_theme.boxBorder, entry.colour, 0.6));
-        painter.setBrush(blend(m_theme.box, entry.colour, 0.2));
-        painter.drawRoundedRect(rect.adjusted(0, 2, 0, -2), 3, 3);
+    case Entry::Sample::Box:
+        paintRounded(painter, rect.adjusted(0, 2, 0, -2), 4, entry.look);
         break;
-    case Entry::Sample::Fill:
-        painter.setPen(blend(entry.colour, m_theme.text, 0.35));
-        painter.setBrush(entry.colour);
-        painter.drawRoundedRect(rect.adjusted(0, 2, 0, -2), 3, 3);
+    case Entry::Sample::Band:
+        paintRounded(painter, rect, 4,
+                     {blend(m_theme.canvas, entry.colour, 0.09), blend(m_theme.canvas, entry.colour, 0.25)});
+        paintRounded(painter, rect.adjusted(3, 4, -3, -4), 2, {m_theme.box, m_theme.boxBorder});
         break;
     case Entry::Sample::Heading:
         break;

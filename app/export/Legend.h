@@ -14,12 +14,13 @@ public:
 
 private:
     struct Entry {
-        enum class Sample : std::uint8_t { Bar, Badge, Text, DashedLine, Ghost, Fill, Heading };
+        enum class Sample : std::uint8_t { Box, Band, Badge, Text, DashedLine, Ghost, Heading };
 
-        Sample sample = Sample::Bar;
+        Sample sample = Sample::Box;
         QColor colour;
         QString sign;
         QString meaning;
+        BoxLook look; // Of a Box.
         QPointF position;
     };
 

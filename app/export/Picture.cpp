@@ -25,19 +25,29 @@ Phrase paneTitle(const PicturePane& pane)
     return pane.scene->outline->document().titles[pane.side];
 }
 
+bool isStacked(const Picture& picture)
+{
+    return picture.panes.front().scene->direction() == FlowDirection::Right;
+}
+
 // Where each pane goes, below its header if there are two.
 std::vector<QRectF> paneRects(const Picture& picture)
 {
     const bool hasHeaders = picture.panes.size() > 1;
     std::vector<QRectF> rects;
-    double left = 0;
+    QPointF next(0, hasHeaders ? paneHeaderHeight : 0);
+    double widest = 0;
     for (const PicturePane& pane : picture.panes) {
         const double titleWidth = hasHeaders ? textWidth(paneTitle(pane).text(), TextRole::Title) + 2 * pageMargin : 0;
-        const double width = std::ceil(
-            std::max({areaOf(pane).width(), titleWidth, picture.hasLegend && !hasHeaders ? minPageWidth : 0}));
-        rects.emplace_back(left, hasHeaders ? paneHeaderHeight : 0, width, std::ceil(areaOf(pane).height()));
-        left += width;
+        const bool spansLegend = picture.hasLegend && (!hasHeaders || isStacked(picture));
+        const QSizeF size(std::ceil(std::max({areaOf(pane).width(), titleWidth, spansLegend ? minPageWidth : 0})),
+                          std::ceil(areaOf(pane).height()));
+        rects.emplace_back(next, size);
+        next += isStacked(picture) ? QPointF(0, size.height() + paneHeaderHeight) : QPointF(size.width(), 0);
+        widest = std::max(widest, size.width());
     }
+    for (QRectF& rect : rects)
+        rect.setWidth(isStacked(picture) ? widest : rect.width());
     return rects;
 }
 
@@ -74,7 +84,8 @@ void paintVerdict(QPainter& painter, const Picture& picture, const QStringList& 
 {
     const Theme& theme = *picture.theme;
     const QColor colour = theme.colourOf(picture.conversion->verdict);
-    painter.fillRect(QRectF(0, 0, pageWidth, verdictHeight(lines)), blend(theme.canvas, colour, verdictTint));
+    if (!picture.isTransparent)
+        painter.fillRect(QRectF(0, 0, pageWidth, verdictHeight(lines)), blend(theme.canvas, colour, verdictTint));
     painter.fillRect(QRectF(0, 0, 4, verdictHeight(lines)), colour);
     for (qsizetype at = 0; at < lines.size(); ++at)
         drawPhrase(painter, {pageMargin, paneHeaderHeight / 2 + metrics::titleHeight * static_cast<double>(at)},
@@ -104,7 +115,8 @@ void Picture::paint(QPainter& painter) const
 {
     const QSizeF panesSize = sizeWithoutLegend(*this);
     const std::vector<QRectF> rects = paneRects(*this);
-    painter.fillRect(QRectF({}, size()), theme->canvas);
+    if (!isTransparent)
+        painter.fillRect(QRectF({}, size()), theme->canvas);
     const QStringList verdict = verdictLines(*this, panesSize.width());
     if (!verdict.isEmpty())
         paintVerdict(painter, *this, verdict, panesSize.width());
@@ -115,18 +127,24 @@ void Picture::paint(QPainter& painter) const
         painter.save();
         if (!panes[at].crop.isNull())
             painter.setClipRect(rects[at]);
-        painter.translate(rects[at].topLeft() - area.topLeft() +
-                          QPointF(std::floor((rects[at].width() - area.width()) / 2) + 0.5, 0.5));
+        const double indent = isStacked(*this) ? 0 : std::floor((rects[at].width() - area.width()) / 2);
+        painter.translate(rects[at].topLeft() - area.topLeft() + QPointF(indent + 0.5, 0.5));
         ScenePainter(panes[at].scene, panes[at].side)
-            .paint(painter, {.theme = theme, .area = area, .stop = stop, .colouring = colouring});
+            .paint(
+                painter,
+                {.theme = theme, .area = area, .stop = stop, .colouring = colouring, .isTransparent = isTransparent});
         painter.restore();
     }
     for (std::size_t at = 0; at < panes.size() && panes.size() > 1; ++at) {
-        painter.fillRect(QRectF(rects[at].left(), 0, rects[at].width(), paneHeaderHeight), theme->panel);
-        drawPhrase(painter, {rects[at].left() + pageMargin, paneHeaderHeight / 2}, paneTitle(panes[at]),
-                   TextRole::Title, theme->text, *theme);
+        const QRectF header(rects[at].left(), rects[at].top() - paneHeaderHeight, rects[at].width(), paneHeaderHeight);
+        if (!isTransparent)
+            painter.fillRect(header, theme->panel);
+        drawPhrase(painter, {header.left() + pageMargin, header.center().y()}, paneTitle(panes[at]), TextRole::Title,
+                   theme->text, *theme);
         if (at > 0)
-            painter.fillRect(QRectF(rects[at].left(), 0, 1, panesSize.height()), theme->rule);
+            painter.fillRect(
+                QRectF(header.topLeft(), isStacked(*this) ? QSizeF(header.width(), 1) : QSizeF(1, panesSize.height())),
+                theme->rule);
     }
     if (hasLegend)
         Legend(*this, panesSize.width()).paint(painter, panesSize.height());

@@ -1,4 +1,4 @@
-// A page to export: one or two panes side by side, with their titles and a legend.
+// A page to export: one pane, or two that lie beside each other along the flow, with their titles and a legend.
 #pragma once
 
 #include "app/canvas/Theme.h"
@@ -19,8 +19,10 @@ struct Picture {
     const Conversion* conversion = nullptr; // Its verdict heads the page. The panes keep it alive.
     const Theme* theme = &Theme::light();
     bool hasLegend = true;
-    ColouringPtr colouring; // Null to colour by kind.
-    std::stop_token stop;   // Ends painting early.
+    bool isTransparent = false;
+    bool hasEditableText = false; // An SVG then relies on the reader's copy of the font.
+    ColouringPtr colouring;       // Null to colour by kind.
+    std::stop_token stop;         // Ends painting early.
 
     // Every side of every sheet, whole.
     static Picture of(const Board& board);

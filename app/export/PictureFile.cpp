@@ -1,9 +1,11 @@
 #include "app/export/PictureFile.h"
 
 #include "app/canvas/ShadeColour.h"
+#include "app/canvas/Tooltip.h"
 #include "app/export/SvgDevice.h"
 #include "engine/base/WholeFile.h"
 #include "engine/diagram/DotText.h"
+#include "engine/diagram/Titles.h"
 
 #include <QBuffer>
 #include <QFileInfo>
@@ -21,11 +23,6 @@ constexpr double minImageScale = 0.04;  // A box is then a pixel or two high.
 constexpr double maxPageSide = 14'400;  // PDF's limit, in points.
 constexpr int quickPngQuality = 80;     // Light compression: flat colours gain little from more.
 
-struct Encoded {
-    QByteArray bytes;
-    QString note;
-};
-
 QString scaledNote(QSizeF size, double scale, const char* format)
 {
     return QObject::tr(
@@ -41,11 +38,51 @@ void paintOn(QPaintDevice& device, const Picture& picture, double scale)
     picture.paint(painter);
 }
 
+// Ids come from names, so that a style sheet or a script still finds a box after the model has changed elsewhere.
+class SvgIds {
+public:
+    explicit SvgIds(bool tellsSides)
+        : m_tellsSides(tellsSides)
+    {
+    }
+
+    SvgGroup groupOf(const ScenePart& part)
+    {
+        constexpr std::array classes = {"frame", "title", "box", "edge", "shape"};
+        const QString kind = classes.at(indexOf(part.kind));
+        const SceneEdge* edge = part.kind == ScenePart::Kind::Edge ? &part.scene.edges[part.index] : nullptr;
+        const QString name = edge ? nameOf(part, edge->from) + "--" + nameOf(part, edge->to) : nameOf(part, part.index);
+        const char* side = !m_tellsSides ? "" : part.side == Side::Left ? "left-" : "right-";
+        return {{{"id", unique(side + kind + '-' + name)}, {"class", kind}}, exportedTooltip(part)};
+    }
+
+private:
+    static QString nameOf(const ScenePart& part, int box)
+    {
+        constexpr qsizetype longest = 80;
+        QString name = toQString(fullName(*part.scene.outline, part.scene.boxes[box].node, part.side)).right(longest);
+        for (QChar& letter : name)
+            letter = letter.unicode() < 0x80 && (letter.isLetterOrNumber() || letter == u'_') ? letter : QChar(u'-');
+        return name;
+    }
+
+    // No name has a dot left in it.
+    QString unique(const QString& id)
+    {
+        const int count = ++m_counts[id];
+        return count == 1 ? id : id + '.' + QString::number(count);
+    }
+
+    bool m_tellsSides;
+    QHash<QString, int> m_counts;
+};
+
 Result<Encoded> encodeSvg(const Picture& picture)
 {
-    SvgDevice svg(picture.size());
+    SvgIds ids(picture.panes.size() > 1);
+    SvgDevice svg(picture.size(), {!picture.hasEditableText, std::bind_front(&SvgIds::groupOf, &ids)});
     paintOn(svg, picture, 1);
-    return Encoded{svg.bytes()};
+    return Encoded{svg.file()};
 }
 
 Result<Encoded> encodePdf(const Picture& picture)
@@ -79,12 +116,13 @@ Result<Encoded> encodeDot(const Picture& picture)
     for (const PicturePane& pane : picture.panes)
         panes.push_back({pane.scene, pane.side});
     const Theme& theme = *picture.theme;
-    return Encoded{
-        dotText(panes, {theme.canvas.name(), theme.text.name(), theme.edge.name(), theme.box.name(), theme.group.name(),
-                        [&](Mark mark) { return theme.colourOf(mark).name(); }, picture.colouring,
-                        [&](const Shade& shade) { return fillOf(shade, theme).name(); }, picture.hasLegend}),
-        picture.panes.front().crop.isNull() ? QString()
-                                            : QObject::tr("DOT holds no positions, so this is the whole picture.")};
+    return Encoded{dotText(panes, {picture.isTransparent ? "transparent" : theme.canvas.name(), theme.text.name(),
+                                   theme.edge.name(), theme.box.name(), theme.group.name(),
+                                   [&](Mark mark) { return theme.colourOf(mark).name(); }, picture.colouring,
+                                   [&](const Shade& shade) { return fillOf(shade, theme).name(); }, picture.hasLegend}),
+                   picture.panes.front().crop.isNull()
+                       ? QString()
+                       : QObject::tr("DOT holds no positions, so this is the whole picture.")};
 }
 
 using Encoder = Result<Encoded> (*)(const Picture&);
@@ -96,14 +134,25 @@ Encoder encoderFor(const QString& path)
     return encoders.value(QFileInfo(path).suffix().toLower());
 }
 
+Error unknownFormat(const QString& path)
+{
+    return Error{QObject::tr("Cannot export to %1: its name does not say which format to write.").arg(path),
+                 QObject::tr("End it with .html for a page, or with .svg, .pdf, .png or .dot.")};
+}
+
 } // namespace
+
+bool isWebPagePath(const QString& path)
+{
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    return suffix == "html" || suffix == "htm";
+}
 
 Status checkPicturePath(const QString& path)
 {
-    if (encoderFor(path))
+    if (encoderFor(path) || isWebPagePath(path))
         return Done();
-    return Error{QObject::tr("Cannot export to %1: its name does not say which format to write.").arg(path),
-                 QObject::tr("End it with .svg, .pdf, .png or .dot.")};
+    return unknownFormat(path);
 }
 
 Result<Raster> rasterOf(const Picture& picture)
@@ -113,33 +162,41 @@ Result<Raster> rasterOf(const Picture& picture)
     const double wanted = area * sharpScale * sharpScale <= maxSharpPixels ? sharpScale : 1;
     const double scale =
         std::min({wanted, std::sqrt(maxPixels / area), maxImageSide / std::max(size.width(), size.height())});
-    QImage image = scale < minImageScale ? QImage() : QImage((size * scale).toSize(), QImage::Format_RGB32);
+    const QImage::Format format = picture.isTransparent ? QImage::Format_ARGB32_Premultiplied : QImage::Format_RGB32;
+    QImage image = scale < minImageScale ? QImage() : QImage((size * scale).toSize(), format);
     if (image.isNull()) {
         return Error{QObject::tr("The picture is %1 by %2 points, which is too large for an image.")
                          .arg(groupedNumber(qRound64(size.width())), groupedNumber(qRound64(size.height()))),
                      QObject::tr("Export it as SVG, or export one scope.")};
     }
-    image.fill(picture.theme->canvas);
+    image.fill(picture.isTransparent ? QColor(Qt::transparent) : picture.theme->canvas);
     paintOn(image, picture, scale);
     return Raster{image, scale < 1 ? scaledNote(size, scale, "an image") : QString()};
 }
 
-Result<QString> writePicture(const Picture& picture, const QString& path)
+Result<QString> writeEncoded(const QString& path, const std::function<Result<Encoded>()>& encode,
+                             const std::stop_token& stop)
 {
-    if (const Status named = checkPicturePath(path); !named)
-        return named.error();
     QString note;
     const Status saved = saveFile(path, [&](QSaveFile& file) -> Status {
-        const Result<Encoded> encoded = encoderFor(path)(picture);
+        const Result<Encoded> encoded = encode();
         if (!encoded)
             return encoded.error();
         note = encoded->note;
         const std::string_view bytes(encoded->bytes.constData(), encoded->bytes.size());
-        return writeWhole(file, {&bytes, 1}, path, picture.stop);
+        return writeWhole(file, {&bytes, 1}, path, stop);
     });
     if (!saved)
         return saved.error();
     return note;
+}
+
+Result<QString> writePicture(const Picture& picture, const QString& path)
+{
+    const Encoder encoder = encoderFor(path);
+    if (!encoder)
+        return unknownFormat(path);
+    return writeEncoded(path, std::bind_front(encoder, std::cref(picture)), picture.stop);
 }
 
 } // namespace twinscope

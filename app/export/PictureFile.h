@@ -7,7 +7,8 @@
 
 namespace twinscope {
 
-// An error unless the path ends in one of the four suffixes, in any letter case.
+// Both go by the suffix, in any letter case. The second is an error unless it is a web page's or a picture's.
+bool isWebPagePath(const QString& path);
 Status checkPicturePath(const QString& path);
 
 struct Raster {
@@ -18,7 +19,14 @@ struct Raster {
 // Twice the size where that stays small, for dense screens and print. Too large a picture is an error.
 Result<Raster> rasterOf(const Picture& picture);
 
-// Leaves a whole file or none, and after a stop none. Returns a note for the user, which may be empty.
+struct Encoded {
+    QByteArray bytes;
+    QString note; // For the user. It may be empty.
+};
+
+// Both leave a whole file or none, and after a stop none. They return the note.
+Result<QString> writeEncoded(const QString& path, const std::function<Result<Encoded>()>& encode,
+                             const std::stop_token& stop);
 Result<QString> writePicture(const Picture& picture, const QString& path);
 
 } // namespace twinscope

@@ -1,45 +1,31 @@
 #include "app/export/SvgDevice.h"
 
-#include "app/canvas/PrimitiveSink.h"
 #include "app/canvas/Typeface.h"
+#include "app/export/SvgText.h"
 
 #include <QPainterPath>
 
-#include <cmath>
+#include <span>
 
 namespace twinscope {
 
 class SvgDevice::Engine final : public QPaintEngine, public PrimitiveSink {
 public:
-    explicit Engine(QSizeF size)
+    explicit Engine(SvgOptions options)
         : QPaintEngine(AllFeatures)
-        , m_size(size)
+        , m_options(std::move(options))
     {
     }
 
-    QByteArray bytes() const { return QByteArray::fromStdString(m_out); }
+    const std::string& elements() const { return m_out; }
     Type type() const override { return User; }
-
-    bool begin(QPaintDevice* /*device*/) override
-    {
-        m_out = R"(<?xml version="1.0" encoding="UTF-8"?>)"
-                "\n"
-                R"(<svg xmlns="http://www.w3.org/2000/svg")";
-        attribute("width", m_size.width());
-        attribute("height", m_size.height());
-        m_out += R"( viewBox="0 0 )";
-        pair(m_size.width(), m_size.height());
-        m_out += R"(" xml:space="preserve" font-family=")" + std::string(fontFamily) +
-                 R"(, sans-serif" style="font-kerning:none;)"
-                 R"(font-variant-ligatures:none">)"
-                 "\n";
-        return true;
-    }
+    bool begin(QPaintDevice* /*device*/) override { return true; }
 
     bool end() override
     {
         endClip();
-        m_out += "</svg>\n";
+        if (!m_lettering.definitions().empty())
+            m_out.insert(0, "<defs>\n" + m_lettering.definitions() + "</defs>\n");
         return true;
     }
 
@@ -49,14 +35,7 @@ public:
     void drawPath(const QPainterPath& path) override
     {
         followClip();
-        const QPointF shift = origin();
-        m_out += R"(<path d=")";
-        for (int at = 0; at < path.elementCount(); ++at) {
-            const QPainterPath::Element element = path.elementAt(at);
-            m_out += element.isMoveTo() ? 'M' : element.isLineTo() ? 'L' : element.isCurveTo() ? 'C' : ' ';
-            pair(element.x + shift.x(), element.y + shift.y());
-        }
-        m_out += '"';
+        m_out += R"(<path d=")" + svgPath(path, origin()) + '"';
         endShape();
     }
 
@@ -94,40 +73,57 @@ public:
     void writeText(QPointF baseline, const QString& text, const QFont& font) override
     {
         followClip();
+        const auto place = [&] {
+            attribute("x", baseline.x() + origin().x());
+            attribute("y", baseline.y() + origin().y());
+        };
+        const std::string outlines = m_options.outlinesText ? m_lettering.idOf(text, font) : std::string();
+        if (!outlines.empty()) {
+            m_out += R"(<use xlink:href="#)" + outlines + '"';
+            place();
+            attribute("fill", painter()->pen().color());
+            m_out += "/>";
+        }
         m_out += "<text";
-        attribute("x", baseline.x() + origin().x());
-        attribute("y", baseline.y() + origin().y());
+        place();
         attribute("font-size", font.pixelSize());
         if (font.weight() != QFont::Normal)
             attribute("font-weight", font.weight());
         attribute("fill", painter()->pen().color());
+        attribute("textLength", textWidth(text, roleOf(font)));
+        m_out += outlines.empty() ? R"( lengthAdjust="spacingAndGlyphs")" : R"( fill-opacity="0")";
         m_out += '>' + text.toHtmlEscaped().toStdString() + "</text>\n";
+    }
+
+    void beginPart(const ScenePart& part) override
+    {
+        followClip();
+        m_isInPart = true;
+        const SvgGroup group = m_options.groupOf(part);
+        m_out += "<g";
+        for (const auto& [name, value] : group.attributes)
+            m_out.append(" ").append(name).append("=\"").append(value.toHtmlEscaped().toStdString()).append("\"");
+        m_out += '>';
+        if (!group.tooltip.isEmpty())
+            m_out += "<title>" + group.tooltip.toHtmlEscaped().toStdString() + "</title>\n";
+        if (!group.ring.isNull()) {
+            beginRect(group.ring);
+            m_out += R"( rx="10" class="ring"/>)";
+        }
+    }
+
+    void endPart() override
+    {
+        m_isInPart = false;
+        m_out += "</g>\n";
     }
 
 private:
     QPointF origin() const { return painter()->transform().map(QPointF()); }
 
-    // To a tenth of a point.
-    void number(double value)
+    void attribute(const char* name, double value, int decimals = 1)
     {
-        const long long tenths = std::llround(std::abs(value) * 10);
-        m_out.append(value < 0 ? "-" : "").append(std::to_string(tenths / 10));
-        if (tenths % 10 != 0)
-            m_out.append(1, '.').append(1, static_cast<char>('0' + tenths % 10));
-    }
-
-    void pair(double x, double y)
-    {
-        number(x);
-        m_out += ' ';
-        number(y);
-    }
-
-    void attribute(const char* name, double value)
-    {
-        m_out.append(" ").append(name).append("=\"");
-        number(value);
-        m_out += '"';
+        m_out.append(" ").append(name).append("=\"").append(svgNumber(value, decimals)).append("\"");
     }
 
     void attribute(const char* name, const QColor& colour)
@@ -154,15 +150,21 @@ private:
             m_out += R"( fill="none")";
         else
             attribute("fill", painter()->brush().color());
+        if (const QColor fill = painter()->brush().color(); fill.alpha() < 255)
+            attribute("fill-opacity", fill.alphaF(), 2);
         if (pen.style() != Qt::NoPen)
             attribute("stroke", pen.color());
-        if (pen.style() != Qt::NoPen && pen.style() != Qt::SolidLine)
-            m_out += R"( stroke-dasharray="4 3")";
+        if (pen.style() != Qt::NoPen && pen.widthF() > 1)
+            attribute("stroke-width", pen.widthF());
+        if (const QList<qreal> dashes = pen.dashPattern(); dashes.size() >= 2)
+            m_out += R"( stroke-dasharray=")" + svgNumber(dashes[0]) + ' ' + svgNumber(dashes[1]) + '"';
         m_out += "/>\n";
     }
 
     void followClip()
     {
+        if (m_isInPart)
+            return;
         const QRectF clip = painter()->hasClipping() ? painter()->clipBoundingRect() : QRectF();
         if (clip.translated(clip.isNull() ? QPointF() : origin()) == m_clip)
             return;
@@ -182,16 +184,18 @@ private:
             m_out += "</g>\n";
     }
 
-    QSizeF m_size;
+    SvgOptions m_options;
+    SvgLettering m_lettering;
     std::string m_out;
+    bool m_isInPart = false;
     QHash<QRgb, std::string> m_colours;
     int m_clipCount = 0;
     QRectF m_clip;
 };
 
-SvgDevice::SvgDevice(QSizeF size)
+SvgDevice::SvgDevice(QSizeF size, SvgOptions options)
     : m_size(size)
-    , m_engine(std::make_unique<Engine>(size))
+    , m_engine(std::make_unique<Engine>(std::move(options)))
 {
 }
 
@@ -202,9 +206,23 @@ QPaintEngine* SvgDevice::paintEngine() const
     return m_engine.get();
 }
 
-QByteArray SvgDevice::bytes() const
+QByteArray SvgDevice::elements() const
 {
-    return m_engine->bytes();
+    return QByteArray::fromStdString(m_engine->elements());
+}
+
+QByteArray SvgDevice::file() const
+{
+    const QString head =
+        R"(<?xml version="1.0" encoding="UTF-8"?>)"
+        "\n"
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="%1" height="%2" viewBox="0 0 %1 %2" )"
+        R"(xmlns:xlink="http://www.w3.org/1999/xlink" xml:space="preserve" font-family="%3, sans-serif" )"
+        R"(style="font-kerning:none;font-variant-ligatures:none">)"
+        "\n";
+    return head.arg(toQString(svgNumber(m_size.width())), toQString(svgNumber(m_size.height())), QString(fontFamily))
+               .toUtf8() +
+           elements() + "</svg>\n";
 }
 
 int SvgDevice::metric(PaintDeviceMetric metric) const

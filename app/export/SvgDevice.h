@@ -2,22 +2,40 @@
 // several times the size and too slow to write, and it rounds coordinates to six digits, which a long graph outgrows.
 #pragma once
 
+#include "app/canvas/PrimitiveSink.h"
+
 #include <QPaintDevice>
 #include <QSizeF>
 
+#include <functional>
 #include <memory>
 
 namespace twinscope {
 
-// It knows what a Picture uses: solid fills, solid or dashed lines, drawPhrase(), translation and a rectangular clip.
+// The element around the shapes of a box or an edge.
+struct SvgGroup {
+    std::vector<std::pair<const char*, QString>> attributes;
+    QString tooltip;
+    QRectF ring; // Unless it is null, an unstyled rectangle of the class "ring", for a style sheet to show.
+};
+
+struct SvgOptions {
+    // Letters are then shapes, which need no font, and the text lies on them unseen, to be searched and copied.
+    // Otherwise the text is stretched to the width that it has in our font.
+    bool outlinesText = false;
+    std::function<SvgGroup(const ScenePart&)> groupOf;
+};
+
+// It knows what a Picture uses: plain fills, solid or dashed lines, drawPhrase(), translation and a rectangular clip.
 class SvgDevice : public QPaintDevice {
 public:
-    explicit SvgDevice(QSizeF size);
+    SvgDevice(QSizeF size, SvgOptions options);
     ~SvgDevice() override;
 
     QPaintEngine* paintEngine() const override;
-    // Complete once the painter has ended.
-    QByteArray bytes() const;
+    // Both are complete once the painter has ended. The first is what goes inside an svg element.
+    QByteArray elements() const;
+    QByteArray file() const;
 
 protected:
     int metric(PaintDeviceMetric metric) const override;

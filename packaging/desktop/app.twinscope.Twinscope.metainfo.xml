@@ -15,7 +15,7 @@
       <li>Shows the values of the weights, and the cost of each layer</li>
       <li>Lines two graphs up by structure, side by side</li>
       <li>Finds repeated names, and variables that a checkpoint will not restore</li>
-      <li>Writes repaired copies, and exports pictures</li>
+      <li>Writes repaired copies, and exports figures and web pages that work offline</li>
     </ul>
   </description>
   <launchable type="desktop-id">twinscope.desktop</launchable>

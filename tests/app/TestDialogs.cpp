@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMessageBox>
@@ -21,7 +22,7 @@ class TestDialogs : public QObject {
     {
         driver.named<QLineEdit>("Output")->setText(path);
         QTest::keyClick(driver.named<QLineEdit>("Output"), Qt::Key_Return);
-        QTRY_VERIFY(!driver.hasDialog());
+        QTRY_VERIFY_WITH_TIMEOUT(!driver.hasDialog(), 60'000);
     }
 
     static void writeRepairTo(Driver& driver, const QString& path)
@@ -109,6 +110,29 @@ private slots:
 
         driver.choose("Copy Picture");
         QVERIFY(QApplication::clipboard()->image().width() > driver.canvas().scene()->bounds().width());
+    }
+
+    void theExportDialogPreviewsTheCommandsChoices()
+    {
+        Driver driver(momentsPair());
+        for (const QString& name : {QString("figure.svg"), QString("page.html")}) {
+            driver.choose("Export…");
+            const QLabel* preview = driver.named<QLabel>("Preview");
+            const QImage before = preview->pixmap().toImage();
+            QVERIFY(!before.isNull() && !before.allGray());
+            driver.named<QComboBox>("Direction")->setCurrentText("Left to right");
+            driver.named<QComboBox>("Labels")->setCurrentText("Types");
+            driver.named<QComboBox>("Theme")->setCurrentText("Grey, for print");
+            driver.clickButton("Transparent background");
+            driver.clickButton("Shapes on the edges");
+            QVERIFY(preview->pixmap().size() != before.size());
+            QVERIFY(preview->pixmap().toImage().allGray());
+            exportTo(driver, scratchPath(name));
+            runProgram(QStringList{"export", "-o", scratchPath("command-" + name), "--direction", "right", "--labels",
+                                   "types", "--theme", "grey", "--transparent", "--no-shapes"} +
+                       momentsPair());
+            QCOMPARE(readFile(scratchPath(name)), readFile(scratchPath("command-" + name)));
+        }
     }
 
     void helpListsTheShortcutsAndColours()

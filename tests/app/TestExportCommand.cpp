@@ -5,6 +5,7 @@
 
 #include <QDir>
 #include <QImage>
+#include <QRegularExpression>
 #include <QXmlStreamReader>
 
 using namespace twinscope::testing;
@@ -30,7 +31,95 @@ class TestExportCommand : public QObject {
         return reader.hasError() ? QStringList() : texts;
     }
 
+    // The attributes of each element with that tag.
+    static QList<QXmlStreamAttributes> elementsOf(const QByteArray& svg, const QString& tag)
+    {
+        QXmlStreamReader reader(svg);
+        QList<QXmlStreamAttributes> elements;
+        while (!reader.atEnd()) {
+            if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == tag)
+                elements << reader.attributes();
+        }
+        return elements;
+    }
+
+    static QStringList decoder() { return {examplePath("decoder/model.pt2"), "--depth", "3"}; }
+
 private slots:
+    void leftToRightHasUprightTextThatNeverOverlaps()
+    {
+        for (const QStringList& files : {decoder(), momentsPair()}) {
+            const QByteArray svg = exported(files + QStringList{"--direction", "right"});
+            const QXmlStreamAttributes page = elementsOf(svg, "svg").front();
+            QVERIFY(page.value("width").toDouble() > 2 * page.value("height").toDouble() && !svg.contains("transform"));
+            QList<QRectF> rects;
+            for (const QXmlStreamAttributes& text : elementsOf(svg, "text")) {
+                const QRectF rect(text.value("x").toDouble() + 0.2, text.value("y").toDouble() - 8,
+                                  text.value("textLength").toDouble() - 0.4, 10);
+                QVERIFY(std::ranges::none_of(rects, [&](const QRectF& other) { return other.intersects(rect); }));
+                rects << rect;
+            }
+            QCOMPARE(rects.size(), textsOf(svg).size());
+            QVERIFY(rects.size() > 50);
+        }
+        QVERIFY(exported(decoder() + QStringList{"--direction", "right"}, "out.dot").contains("rankdir=LR"));
+    }
+
+    void labelsAreNamesOrTypes()
+    {
+        const QString model = writeOps({"first=Relu", "second=Tanh"});
+        const QStringList plain = {model, "--no-legend", "--no-shapes", "--labels"};
+        QCOMPARE(textsOf(exported(plain + QStringList("names"))), QStringList({"x", "first", "second", "second:0"}));
+        QCOMPARE(textsOf(exported(plain + QStringList("types"))), QStringList({"Input", "ReLU", "Tanh", "Output"}));
+        const QStringList ofDecoder = textsOf(exported(decoder() + QStringList{"--labels", "types"}));
+        QVERIFY(ofDecoder.contains("Linear") && ofDecoder.filter(QRegularExpression("[a-z][_.][a-z0-9]")).isEmpty());
+    }
+
+    void theBackgroundCanBeLeftOut()
+    {
+        const QStringList arguments = {examplePath("partial-shapes/model.pbtxt"), "--transparent", "--theme", "dark"};
+        QCOMPARE(QImage::fromData(exported(arguments, "out.png")).pixelColor(2, 2).alpha(), 0);
+        QVERIFY(!exported(arguments).contains("#14171d") &&
+                exported(arguments.mid(0, 1) + arguments.mid(2)).contains("#14171d"));
+        QVERIFY(exported(arguments, "out.dot").contains("bgcolor=\"transparent\""));
+    }
+
+    void greysTellTheKindsApart()
+    {
+        QVERIFY(QImage::fromData(exported(momentsPair() + QStringList{"--theme", "grey"}, "out.png")).allGray());
+        const auto lookOf = [](const twinscope::CategoryKey& key) {
+            const twinscope::BoxLook look = twinscope::Theme::grey().lookOf(key.category, false);
+            return std::tuple(look.fill.red() / 30, look.border.red() / 60, look.isDashed, look.isSquare);
+        };
+        for (const twinscope::CategoryKey& key : twinscope::categoryKeys)
+            QCOMPARE(std::ranges::count(twinscope::categoryKeys, lookOf(key), lookOf), 1);
+    }
+
+    void anSvgHasIdsAndTooltips()
+    {
+        const QByteArray svg = exported(momentsPair());
+        QVERIFY(svg.contains(
+            "<g id=\"right-box-moments-Squeeze_1\" class=\"box\"><title>moments/Squeeze_1\nSqueeze</title>"));
+        QStringList ids;
+        for (const QXmlStreamAttributes& group :
+             elementsOf(exported(momentsPair() + QStringList{"--depth", "all"}), "g"))
+            ids << group.value("id").toString();
+        QVERIFY(ids.size() > 100 && !ids.contains("") && ids.removeDuplicates() == 0);
+    }
+
+    void anSvgNeedsNoFont()
+    {
+        const QByteArray svg = exported(momentsPair());
+        for (const QXmlStreamAttributes& text : elementsOf(svg, "text"))
+            QCOMPARE(text.value("fill-opacity"), u"0");
+        QCOMPARE(svg.count("<use xlink:href=\"#t"), textsOf(svg).size());
+        for (const QXmlStreamAttributes& use : elementsOf(svg, "use"))
+            QVERIFY(svg.contains(" id=\"" + use.value("xlink:href").mid(1).toUtf8() + '"'));
+        const QByteArray editable = exported(momentsPair() << "--editable-text");
+        QCOMPARE(textsOf(editable), textsOf(svg));
+        QVERIFY(!editable.contains("<use") && !editable.contains("fill-opacity=\"0\""));
+    }
+
     void aWhatIfShapeGoesToTheGraphThatHasTheInput()
     {
         const QByteArray plain = R"(node { name: "x" op: "Placeholder" } node { name: "y" op: "Relu" input: "x" })";
@@ -94,6 +183,8 @@ private slots:
                                        << "Initializers";
         QTest::newRow("differences") << QStringList{"--differences"} << "Slice"
                                      << "Sum_1";
+        QTest::newRow("no shapes") << QStringList{"--no-shapes"} << "haha"
+                                   << "1×20×20×20";
         QTest::newRow("no legend") << QStringList{"--no-legend"} << "haha"
                                    << "renamed";
         QTest::newRow("own layouts") << QStringList{"--separate"} << "Slice"
@@ -127,6 +218,10 @@ private slots:
                                        << "Similar ones are moments";
         QTest::newRow("a bad depth") << QStringList{graph, "--depth", "deep"} << "a.svg"
                                      << "--depth";
+        QTest::newRow("a bad direction") << QStringList{graph, "--direction", "up"} << "a.html"
+                                         << "down or right";
+        QTest::newRow("bad labels") << QStringList{graph, "--labels", "none"} << "a.svg"
+                                    << "names, types or both";
         QTest::newRow("differences of one") << QStringList{graph, "--differences"} << "a.svg"
                                             << "two graphs";
         QTest::newRow("an input given twice")
