@@ -140,7 +140,7 @@ WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& 
         if (twin == OpId::None || !graph.right->op(twin).holdsValue())
             continue;
         const BySide<const Weight*> weights = {sides.lists.left->of(id), sides.lists.right->of(twin)};
-        if (isToldByGraphs(graphs, {Side::Left, id}))
+        if ((weights.left || weights.right) && isToldByGraphs(graphs, {Side::Left, id}))
             pairing.leaveOut(weights);
         else if (weights.left && weights.right)
             pairing.add(weights);
