@@ -4,6 +4,7 @@
 #include "engine/diff/wording/WeightChanges.h"
 #include "engine/restore/RestoreReport.h"
 #include <algorithm>
+#include <future>
 
 namespace twinscope {
 namespace {
@@ -161,16 +162,27 @@ WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& 
 }
 
 WeightComparison compareConstants(BySide<const ModelFile*> files, const BySide<QString>& titles,
-                                  const Comparison& graphs, const std::stop_token& stop)
+                                  const std::function<const Comparison&()>& compareOps, const std::stop_token& stop)
 {
-    if (graphs.areUnrelated())
-        return {};
-    BySide<std::shared_ptr<const WeightList>> lists;
+    const auto list = [&](Side side, bool withAllSettings) {
+        const Graph& graph = *files[side]->graph;
+        return std::make_shared<const WeightList>(listWithFewSettings(
+            *files[side], [&](OpId id) { return withAllSettings || !graph.op(id).constant()->hasValues(); }));
+    };
+    auto listing = std::async(std::launch::async, [&] {
+        return BySide<std::shared_ptr<const WeightList>>{list(Side::Left, false), list(Side::Right, false)};
+    });
+    const Comparison& graphs = compareOps();
+    BySide<std::shared_ptr<const WeightList>> lists = listing.get();
+    // In rare cases a setting's twin is a weight, or lies in another file.
     for (const Side side : bothSides) {
-        lists[side] = std::make_shared<const WeightList>(listWithFewSettings(*files[side], [&](OpId id) {
-            const OpRef twin = graphs.alignment().twinRef({side, id});
-            return twin.isValid() && !isToldByGraphs(graphs, side == Side::Left ? OpRef{side, id} : twin);
-        }));
+        const Side other = opposite(side);
+        const auto needsUnlistedTwin = [&](const auto& listed) {
+            const OpId twin = graphs.alignment().twin({side, listed.first});
+            return twin != OpId::None && !lists[other]->of(twin) && files[other]->graph->op(twin).constant();
+        };
+        if (!graphs.areUnrelated() && std::ranges::any_of(lists[side]->byOp, needsUnlistedTwin))
+            lists[other] = list(other, true);
     }
     WeightComparison comparison = compareWeights({{lists.left.get(), lists.right.get()}, titles}, graphs, stop);
     comparison.ownLists = std::move(lists);

@@ -45,9 +45,11 @@ struct ComparedWeights {
 // Pairs the weights of matched ops.
 WeightComparison compareWeights(const ComparedWeights& sides, const Comparison& graphs,
                                 const std::stop_token& stop = {});
-// The same for two graphs without checkpoints. It lists only what it compares, which is few of their constants.
+// The same for two graphs without checkpoints. It lists only what it compares, which is few of their constants, and
+// does so while `compareOps` runs.
 WeightComparison compareConstants(BySide<const ModelFile*> files, const BySide<QString>& titles,
-                                  const Comparison& graphs, const std::stop_token& stop = {});
+                                  const std::function<const Comparison&()>& compareOps,
+                                  const std::stop_token& stop = {});
 // Pairs the keys of two checkpoints, of which the left was the wanted one.
 WeightComparison compareWeights(const ComparedWeights& sides, const RestoreReport& keys,
                                 const std::stop_token& stop = {});

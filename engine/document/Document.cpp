@@ -157,16 +157,17 @@ WeightComparison compareWeightsOfSides(const Document& document, const std::stop
 {
     if (!document.hasTwoSides())
         return {};
+    // Analysing keeps both cores busy, and matching the ops leaves one free for listing the weights.
+    if (document.isPair())
+        analysesOfPair(document, stop);
     const auto hasCheckpoint = [&](Side side) {
         const ModelFile& file = document.models[side]->file;
         return document.checkpoints[side] || !file.dialect().reading().ownCheckpointOf(file).isEmpty();
     };
     if (document.isPair() && std::ranges::none_of(bothSides, hasCheckpoint))
-        return compareConstants({&document.models.left->file, &document.models.right->file}, document.titles,
-                                *document.comparison(stop), stop);
-    // Analysing keeps both cores busy, and matching the ops leaves one free for listing the weights.
-    if (document.isPair())
-        analysesOfPair(document, stop);
+        return compareConstants(
+            {&document.models.left->file, &document.models.right->file}, document.titles,
+            [&]() -> const Comparison& { return *document.comparison(stop); }, stop);
     auto sides = std::async(std::launch::async, [&] {
         return ComparedWeights{{&document.weights.left(stop), &document.weights.right(stop)}, document.titles};
     });
