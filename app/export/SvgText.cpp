@@ -2,6 +2,8 @@
 
 #include "app/canvas/Typeface.h"
 
+#include <QFontMetrics>
+
 #include <cmath>
 
 namespace twinscope {
@@ -29,13 +31,16 @@ std::string svgPath(const QPainterPath& path, QPointF shift, int decimals)
     return text;
 }
 
-std::string SvgLettering::idOfLetter(const QString& letter, const QFont& font)
+std::string SvgLettering::idOfLetter(QChar letter, const QFont& font)
 {
     const Key key(letter, font.pixelSize());
     if (const auto known = m_letters.constFind(key); known != m_letters.constEnd())
         return *known;
     QPainterPath outline;
-    outline.addText({}, font, letter);
+    // Letters that join, combine or run leftwards make no sense one by one.
+    const bool standsAlone = letter.script() <= QChar::Script_Cyrillic && !letter.isMark() && !letter.isSurrogate();
+    if (standsAlone && QFontMetrics(font).inFont(letter))
+        outline.addText({}, font, letter);
     const std::string id = outline.isEmpty() ? std::string() : 'g' + std::to_string(m_letters.size());
     if (!id.empty())
         m_definitions += R"(<path id=")" + id + R"(" d=")" + svgPath(outline, {}, 2) + "\"/>\n";
@@ -47,14 +52,10 @@ std::string SvgLettering::idOf(const QString& text, const QFont& font)
     const Key key(text, font.pixelSize());
     if (const auto known = m_texts.constFind(key); known != m_texts.constEnd())
         return *known;
-    const auto isLatin = [&](qsizetype at) { return text[at].unicode() <= 0xff; };
     std::string letters;
     double x = 0;
-    for (qsizetype start = 0, end = 1; start < text.size(); start = end++) {
-        while (end < text.size() && !isLatin(start) && !isLatin(end)) // Other scripts may join their letters.
-            ++end;
-        const QString letter = text.mid(start, end - start);
-        if (!letter.trimmed().isEmpty()) {
+    for (const QChar letter : text) {
+        if (!letter.isSpace()) {
             const std::string id = idOfLetter(letter, font);
             if (id.empty())
                 return m_texts[key] = id;

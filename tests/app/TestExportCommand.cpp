@@ -115,6 +115,7 @@ private slots:
         QCOMPARE(svg.count("<use xlink:href=\"#t"), textsOf(svg).size());
         for (const QXmlStreamAttributes& use : elementsOf(svg, "use"))
             QVERIFY(svg.contains(" id=\"" + use.value("xlink:href").mid(1).toUtf8() + '"'));
+        QVERIFY(exported({writeOps({"שלום=Relu"})}).contains("\"spacingAndGlyphs\">שלום</text>"));
         const QByteArray editable = exported(momentsPair() << "--editable-text");
         QCOMPARE(textsOf(editable), textsOf(svg));
         QVERIFY(!editable.contains("<use") && !editable.contains("fill-opacity=\"0\""));
