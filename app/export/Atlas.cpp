@@ -31,7 +31,8 @@ std::tuple<bool, bool, bool, int> urgencyOf(const Outline& outline, NodeId group
         isRepeat = isRepeat || (outline.node(parent).kind == NodeKind::Stack && indexOf(id) != indexOf(parent) + 1);
     }
     const OutlineNode& node = outline.node(group);
-    return {node.section != Purpose::Model, isRepeat, node.kind == NodeKind::Layer, depth};
+    return {node.section != Purpose::Model && node.kind != NodeKind::Section, isRepeat, node.kind == NodeKind::Layer,
+            depth};
 }
 
 } // namespace

@@ -36,7 +36,7 @@ void noteUsage(Usage& usage, const PicturePane& pane)
         const OutlineNode& node = scene.nodeOf(box);
         if (scene.boxes[box].isOpen)
             continue;
-        const Band* band = scene.outline->bandOf(scene.boxes[box].node);
+        const Band* band = scene.isBorderTerminal(box) ? nullptr : scene.outline->bandOf(scene.boxes[box].node);
         usage.hasBand = usage.hasBand || (band && band->isRewritten());
         for (const BoxText& step : band ? boxText(scene, box, pane.side).steps : std::vector<BoxText>())
             usage.families.insert(familyOf(step.category));

@@ -307,7 +307,7 @@ Encoded encodeWebPage(const Board& board, const Picture& look, const SceneTools&
     const auto escaped = [](const Phrase& phrase) { return phrase.text().toHtmlEscaped().toUtf8(); };
     const Phrase heading =
         document.isPair() ? say("%1 and %2", document.titles.left, document.titles.right) : document.titles.left;
-    const QByteArray script = pageResource("page.js");
+    const QByteArray script = pageResource("sheet.js") + pageResource("page.js");
     const QColor verdict = assessment.verdict ? look.theme->colourOf(*assessment.verdict) : look.theme->rule;
     // In a script element only "</" and "<!" mean anything. The markup holds no comment, since its texts are escaped.
     return {filledIn(pageResource("page.html"),
