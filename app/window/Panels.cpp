@@ -124,9 +124,8 @@ void Panels::follow(const DocumentPtr& pictured)
 void Panels::labelKeysButton()
 {
     m_keysButton->setVisible(hasKeys(m_document));
-    if (hasKeys(m_document))
-        m_keysButton->setText((m_keysDock->isHidden() ? tr("Show the table of %1") : tr("Hide the table of %1"))
-                                  .arg(counted(m_document->keyTable().size(), "checkpoint key")));
+    m_keysButton->setText(m_keysDock->isHidden() ? tr("Show the table of checkpoint keys")
+                                                 : tr("Hide the table of checkpoint keys"));
 }
 
 // There is room for one table under the picture.

@@ -77,7 +77,7 @@ private slots:
         Driver driver(
             {convertedPair().back(), scratchFile("trained.safetensors", length + header + floatBytes({2, 6, 4, 10}))});
         QCOMPARE(verdictOf(driver), "Equivalent: shipped.onnx holds the weights of trained.safetensors");
-        driver.clickButton("Show the table of 1 checkpoint key");
+        driver.clickButton("Show the table of checkpoint keys");
         QCOMPARE(driver.named<CheckpointTable>("Checkpoint keys")->model()->index(0, 3).data(), "transposed: k");
     }
 };
