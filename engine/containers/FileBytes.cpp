@@ -35,6 +35,14 @@ public:
 
     bool hasLostBytes() const { return m_hasLostBytes; }
 
+    static std::future<void> shareWithThread(std::function<void()> work)
+    {
+        return std::async(std::launch::async, [guard = innermost.load(), run = std::move(work)] {
+            innermost = guard;
+            run();
+        });
+    }
+
 private:
     static int installHandler()
     {
@@ -106,6 +114,11 @@ Status withFileBytes(const QString& path, const std::function<void(std::string_v
         (file.size() == size && file.fileTime(QFile::FileModificationTime) != modified)) // A log may grow.
         return openingError(path, {"it changed while it was being read", "Open it again once it is complete."});
     return status;
+}
+
+std::future<void> readOnSecondThread(std::function<void()> work)
+{
+    return MappingGuard::shareWithThread(std::move(work));
 }
 
 Error openingError(const QString& path, const ReadError& error, std::string_view bytes)

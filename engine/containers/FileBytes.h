@@ -5,6 +5,7 @@
 #include "engine/containers/ReadError.h"
 
 #include <functional>
+#include <future>
 #include <string_view>
 
 namespace twinscope {
@@ -12,6 +13,9 @@ namespace twinscope {
 // The bytes are valid only during `use`, so nothing that it keeps may point into them. If the file shrinks meanwhile,
 // the lost part reads as zeros. That, any other change, and a ReadError thrown by `use` end in an Error with the path.
 Status withFileBytes(const QString& path, const std::function<void(std::string_view bytes)>& use);
+
+// Starts work on a second thread, which may touch the bytes that this one is using until the future is gone.
+std::future<void> readOnSecondThread(std::function<void()> work);
 
 // "Cannot open PATH: cause (at byte 23)."
 Error openingError(const QString& path, const ReadError& error, std::string_view bytes = {});

@@ -1,5 +1,6 @@
 #include "engine/graph/BodyBuilder.h"
 
+#include "engine/base/SharedPrefix.h"
 #include "engine/graph/GraphLimits.h"
 
 namespace twinscope {
@@ -44,7 +45,7 @@ ScopeId BodyBuilder::childScope(ScopeId parent, std::string_view name)
 
 void BodyBuilder::placeByPath(Op& op, std::string_view path)
 {
-    const auto shared = static_cast<std::size_t>(std::ranges::mismatch(path, m_lastPath).in1 - path.begin());
+    const std::size_t shared = sharedPrefixLength(path, m_lastPath);
     while (!m_lastSteps.empty() && (m_lastSteps.back().end > shared || m_lastSteps.back().end == path.size()))
         m_lastSteps.pop_back();
     PathStep at = m_lastSteps.empty() ? PathStep{0, ScopeId::Root} : m_lastSteps.back();

@@ -1,5 +1,7 @@
 #include "engine/graph/TopologicalOrder.h"
 
+#include <algorithm>
+
 namespace twinscope {
 
 TopologicalOrder topologicalOrder(const Graph& graph, IdRange<OpId> ops)
@@ -18,9 +20,20 @@ TopologicalOrder topologicalOrder(const Graph& graph, IdRange<OpId> ops)
         states[ops.offsetOf(id)] = State::Open;
         stack.push_back({id});
     };
+    const auto isPlaced = [&](OpId id) { return id == OpId::None || states[ops.offsetOf(id)] == State::Placed; };
+    const auto isReady = [&](const Op& op) {
+        return std::ranges::all_of(op.inputs, [&](TensorId input) { return isPlaced(graph.producer(input)); }) &&
+               std::ranges::all_of(op.controlInputs, isPlaced);
+    };
     for (const OpId start : ops) {
-        if (states[ops.offsetOf(start)] == State::New)
-            enter(start);
+        if (states[ops.offsetOf(start)] != State::New)
+            continue;
+        if (isReady(graph.op(start))) { // Most files list nearly all ops after their producers.
+            states[ops.offsetOf(start)] = State::Placed;
+            order.ops.push_back(start);
+            continue;
+        }
+        enter(start);
         while (!stack.empty()) {
             const OpId id = stack.back().op;
             const Op& op = graph.op(id);
@@ -32,8 +45,7 @@ TopologicalOrder topologicalOrder(const Graph& graph, IdRange<OpId> ops)
                 continue;
             }
             const OpId before = graph.predecessor(op, edge);
-            if (before == OpId::None || states[ops.offsetOf(before)] == State::Placed ||
-                graph.op(before).kind == OpKind::NextIteration)
+            if (isPlaced(before) || graph.op(before).kind == OpKind::NextIteration)
                 continue;
             if (states[ops.offsetOf(before)] == State::New)
                 enter(before);

@@ -30,6 +30,18 @@ private slots:
         QVERIFY(!status && status.error().message.endsWith("it changed while it was being read."));
     }
 
+    void aSecondThreadIsGuardedToo()
+    {
+        const QString path = largeFile();
+        char last = 'x';
+        const Status status = withFileBytes(path, [&](std::string_view bytes) {
+            QFile::resize(path, 10);
+            readOnSecondThread([&] { last = bytes.back(); }).get();
+        });
+        QCOMPARE(last, '\0');
+        QVERIFY(!status && status.error().message.endsWith("it changed while it was being read."));
+    }
+
     void aFileThatIsWrittenOverEndsInAMessage()
     {
         const QString path = largeFile();

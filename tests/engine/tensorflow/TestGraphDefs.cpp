@@ -54,6 +54,35 @@ private slots:
         QVERIFY(graph->oddities().empty());
     }
 
+    void nodesOfOneFormKeepTheirOwnFields()
+    {
+        const GraphPtr graph = modelFromBytes(R"(
+            node { name: "x" op: "Placeholder" }
+            node { name: "a" op: "Unpack" input: "x" attr { key: "num" value { i: 2 } } }
+            node { name: "b" op: "Unpack" input: "a:1" attr { key: "num" value { i: 2 } } }
+            node { name: "c" op: "Relu" input: "x" attr { key: "num" value { i: 2 } } }
+            node { op: "Unpack" attr { key: "num" value { i: 3 } } name: "d" input: "x" }
+            node { op: "Unpack" attr { key: "num" value { i: 3 } } name: "d" input: "x" })")
+                                   .graph;
+        QCOMPARE(wiringOf(*graph).mid(1),
+                 QStringList({"a = Unpack(x:0) -> 2", "b = Unpack(a:1) -> 2", "c = Relu(x:0) -> 1",
+                              "d = Unpack(x:0) -> 3", "d = Unpack(x:0) -> 3"}));
+    }
+
+    // This many nodes are indexed on a second thread.
+    void aLongListIsWiredLikeAShortOne()
+    {
+        constexpr int count = 3000;
+        const QString lines = repeatedLines(R"(node { name: "n%1" op: "Add" input: "n%2" input: "x" })", count);
+        const QString last = R"(node { name: "x" op: "Placeholder" })";
+        const GraphPtr graph = modelFromBytes((lines + last).toStdString()).graph;
+        QCOMPARE(tensorNames(*graph, op(graph, "n7").inputs), "n8:0, x:0");
+        QCOMPARE(oddities(*graph, Oddity::Kind::MissingInput), QStringList("n2999 n3000"));
+        const GraphPtr repeated = modelFromBytes((last + lines + last).toStdString()).graph;
+        QCOMPARE(oddities(*repeated, Oddity::Kind::AmbiguousInput).size(), count);
+        QCOMPARE(repeated->producer(op(repeated, "n7").inputs[1]), idAt<OpId>(0));
+    }
+
     void noOpIsDropped()
     {
         const GraphPtr graph = modelFromBytes(R"(

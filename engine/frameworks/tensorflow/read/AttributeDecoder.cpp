@@ -9,9 +9,6 @@
 namespace twinscope::tensorflow {
 namespace {
 
-// Longer entries seldom repeat, and hashing one would read its weights.
-constexpr std::size_t longestSharedEntry = 512;
-
 // Rewrites a tensor's list of numbers as the little-endian bytes that tensor_content would hold, as far as is needed.
 class ListedElements {
 public:

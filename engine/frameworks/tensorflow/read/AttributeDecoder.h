@@ -10,6 +10,9 @@
 
 namespace twinscope::tensorflow {
 
+// Longer entries seldom repeat, and hashing one would read its weights.
+inline constexpr std::size_t longestSharedEntry = 512;
+
 // Of a TensorShapeProto; -1 is an unknown size. Empty for an unknown rank.
 std::optional<std::vector<std::int64_t>> shapeDims(std::string_view shape);
 

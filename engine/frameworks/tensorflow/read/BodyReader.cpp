@@ -1,10 +1,32 @@
 #include "engine/frameworks/tensorflow/read/BodyReader.h"
 
+#include "engine/containers/FileBytes.h"
 #include "engine/containers/Wire.h"
 #include "engine/frameworks/tensorflow/read/Calls.h"
 #include "engine/frameworks/tensorflow/read/TorchTrace.h"
 
 namespace twinscope::tensorflow {
+
+// The fields that differ from node to node.
+struct BodyReader::NodeHead {
+    std::string_view name;
+    std::string_view type;
+    std::size_t inputCount = 0;
+
+    bool take(const WireField& field)
+    {
+        if (field.number == NodeDef::Name)
+            name = field.bytes;
+        else if (field.number == NodeDef::Op)
+            type = field.bytes;
+        else if (field.number == NodeDef::Input)
+            ++inputCount;
+        else
+            return false;
+        return true;
+    }
+    bool isTracedInput() const { return inputCount == 0 && type == tracedTerminal; }
+};
 
 BodyReader::BodyReader(GraphContext& context, BodyBuilder& body, bool isFunction)
     : m_context(context)
@@ -18,76 +40,93 @@ void BodyReader::addParameter(const Argument& argument, AttributeList attributes
 {
     m_context.countOps(1);
     const OpType* type = m_context.signatures[syntheticType::parameter].type;
-    const OpId id = addOp({.name = argument.name, .type = type, .attributes = attributes}, 1);
-    const TensorId tensor = m_body.op(id).outputs[0];
     // For a resource, the shape that is recorded may be its variable's.
-    m_body.tensor(tensor).stored =
-        storedType(argument.type, argument.type == DataType::Resource ? StoredShape() : shape);
-    m_body.parameters.push_back(tensor);
+    const StoredType* stored = storedType(argument.type, argument.type == DataType::Resource ? StoredShape() : shape);
+    const OpId id = addOp({.name = argument.name, .type = type, .attributes = attributes}, {&stored, 1});
+    m_index.add(argument.name, id);
+    m_body.parameters.push_back(m_body.op(id).outputs[0]);
 }
 
 void BodyReader::readNodes(std::span<const std::string_view> nodes, std::span<const std::string_view> usedOutside)
 {
+    constexpr std::size_t worthAThread = 2000;
     m_nodes = nodes;
     m_usedOutside = usedOutside;
-    const std::size_t firstOp = m_body.ops().size();
-    m_body.reserve(firstOp + nodes.size());
-    m_byName.reserve(firstOp + nodes.size());
-    m_inputEnds.assign(1, 0);
+    const IdRange<OpId> ids(m_body.ops().size(), nodes.size());
+    const auto index = [&] { m_index.addNodes(nodes, ids[0], m_isFunction, m_context.stop); };
+    std::future<void> indexing =
+        nodes.size() < worthAThread ? std::async(std::launch::deferred, index) : readOnSecondThread(index);
+    m_body.reserve(m_body.ops().size() + nodes.size());
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         checkStop(m_context.stop);
         addNode(nodes[at], static_cast<std::int32_t>(at));
     }
+    indexing.get();
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         checkStop(m_context.stop);
-        const auto id = idAt<OpId>(firstOp + at);
-        connect(id, std::span(m_inputs).subspan(m_inputEnds[at], m_inputEnds[at + 1] - m_inputEnds[at]));
-        addCalls(m_context, m_body, id);
-        // Of several nodes with one name, an input takes the nearest one before it.
-        if (Named* named = m_byName.size() < firstOp + nodes.size() ? m_byName.find(m_body.op(id).name) : nullptr)
-            named->op = id;
+        connect(ids[at], m_index.inputsOf(at));
+        addCalls(m_context, m_body, ids[at]);
+        if (m_index.hasRepeatedNames())
+            m_index.prefer(m_body.op(ids[at]).name, ids[at]);
     }
 }
 
 void BodyReader::addNode(std::string_view node, std::int32_t position)
 {
-    Op op{.position = position};
-    std::string_view type;
+    NodeHead head;
+    std::string_view settings = node;
+    for (auto field = WireFields(node).begin(); field != WireFields::end() && head.take(*field); ++field)
+        settings.remove_prefix((*field).whole.size());
+    const NodeForm form = formOf(head, settings);
+    m_context.countEdges(head.inputCount);
+
+    const OpSignature& signature = *form.signature;
+    const Op op{.name = m_arena.copy(head.name),
+                .type = signature.type,
+                .device = form.device,
+                .source = m_context.sources.find(head.name, m_body.name()),
+                .attributes = form.attributes,
+                .position = position};
+    const auto id = idAt<OpId>(m_body.ops().size());
+    if (form.outputs)
+        addOp(op, *form.outputs);
+    else
+        addOpWithUsedOutputs(op, form);
+    if (head.type == tracedTerminal && !form.isTracedInput)
+        m_body.results.push_back(m_body.op(id).outputs[0]);
+    if (!signature.isBuiltIn && !signature.isTraced && !form.isTracedInput && op.type->row->kind != OpKind::Call)
+        m_body.oddities.push_back({Oddity::Kind::ForeignOp, id, op.type->name});
+}
+
+// Fields may come in any order, so some of the head may be among the settings.
+NodeForm BodyReader::formOf(NodeHead& head, std::string_view settings)
+{
+    const NodeFormKey key{head.type, settings};
+    bool isShared = settings.size() <= longestSharedEntry && head.type != tracedTerminal;
+    if (const NodeForm* known = isShared ? m_context.forms.find(key) : nullptr)
+        return *known;
+
+    NodeForm form;
     m_attributes.clear();
-    for (const WireField& field : WireFields(node)) {
-        if (field.number == NodeDef::Name) {
-            op.name = m_arena.copy(field.bytes);
-        } else if (field.number == NodeDef::Op) {
-            type = field.bytes;
-        } else if (field.number == NodeDef::Input) {
-            m_context.countEdges(1);
-            m_inputs.push_back(field.bytes);
+    for (const WireField& field : WireFields(settings)) {
+        if (head.take(field)) {
+            isShared = false;
         } else if (field.number == NodeDef::Attr) {
             m_attributes.push_back(m_context.attributes.attribute(field.bytes));
             checkLimit(m_attributes.size(), limits::opAttributes, "attributes of one op");
         } else if (field.number == NodeDef::Device && !field.bytes.empty()) {
             std::string_view& device = m_context.devices[field.bytes];
-            op.device = device = device.empty() ? m_arena.copy(field.bytes) : device;
+            form.device = device = device.empty() ? m_arena.copy(field.bytes) : device;
         }
     }
-    const bool isTracedInput = type == tracedTerminal && m_inputs.size() == m_inputEnds.back();
-    m_inputEnds.push_back(m_inputs.size());
-
-    const OpSignature& signature = m_context.signatures[isTracedInput ? syntheticType::input : type];
-    ShapeList outputShapes;
-    op.type = signature.type;
-    op.attributes = takeAttributes(outputShapes);
-    op.source = m_context.sources.find(op.name, m_body.name());
-    const auto id = idAt<OpId>(m_body.ops().size());
-    if (const std::optional<std::size_t> count = signature.tensorCount(op))
-        addOp(op, *count);
-    else
-        addOpWithUsedOutputs(op, outputShapes.size());
-    storeOutputTypes(m_body.op(id), outputShapes);
-    if (type == tracedTerminal && !isTracedInput)
-        m_body.results.push_back(m_body.op(id).outputs[0]);
-    if (!signature.isBuiltIn && !signature.isTraced && !isTracedInput && op.type->row->kind != OpKind::Call)
-        m_body.oddities.push_back({Oddity::Kind::ForeignOp, id, op.type->name});
+    form.isTracedInput = head.isTracedInput();
+    form.signature = &m_context.signatures[form.isTracedInput ? syntheticType::input : head.type];
+    form.attributes = takeAttributes(form.outputShapes);
+    if (const auto count = form.signature->tensorCount({.type = form.signature->type, .attributes = form.attributes}))
+        form.outputs = outputTypes(form, *count, true);
+    if (isShared)
+        m_context.forms[key] = form;
+    return form;
 }
 
 // The shapes that an exporter recorded belong to the outputs. The rest are sorted, since a map has no order.
@@ -104,23 +143,48 @@ AttributeList BodyReader::takeAttributes(ShapeList& outputShapes)
     return m_arena.copyList(m_attributes);
 }
 
-OpId BodyReader::addOp(Op op, std::size_t outputCount)
+std::span<const StoredType*> BodyReader::outputTypes(const NodeForm& form, std::size_t count, bool hasKnownOrder)
 {
-    checkLimit(outputCount, limits::opOutputs, "outputs of one op");
-    m_context.countEdges(outputCount);
+    checkLimit(count, limits::opOutputs, "outputs of one op");
+    const OpSignature& signature = *form.signature;
+    const Op op{.type = signature.type, .attributes = form.attributes};
+    const std::span<const StoredType*> types = m_arena.allocate<const StoredType*>(count);
+    const bool hasShapes = hasKnownOrder && form.outputShapes.size() == count;
+    std::size_t next = 0;
+    const auto store = [&](DataType type) {
+        types[next] = storedType(type, hasShapes ? form.outputShapes[next] : StoredShape());
+        ++next;
+    };
+    if (signature.tensorCount(op)) {
+        for (const Argument& argument : signature.outputs) {
+            for (std::size_t at = 0, tensors = argument.tensorCount(op).value_or(0); at < tensors; ++at)
+                store(argument.tensorType(op, at));
+        }
+    }
+    while (next < count)
+        store(DataType::Unknown);
+    if (signature.isTraced && form.outputShapes.empty() && isTracedPythonValue(op.type->name))
+        types[0] = storedType(DataType::Unknown, {.hasRank = true});
+    return types;
+}
+
+OpId BodyReader::addOp(Op op, std::span<const StoredType* const> outputs)
+{
+    m_context.countEdges(outputs.size());
     m_body.placeByPath(op, op.name);
-    const OpId id = m_body.addOp(op, outputCount);
-    const auto [named, isNew] = m_byName.tryEmplace(op.name, {id});
-    named->isRepeated = !isNew;
+    const OpId id = m_body.addOp(op, outputs.size());
+    for (std::size_t at = 0; at < outputs.size(); ++at)
+        m_body.tensor(m_body.op(id).outputs[at]).stored = outputs[at];
     return id;
 }
 
-void BodyReader::addOpWithUsedOutputs(const Op& op, std::size_t shapeCount)
+void BodyReader::addOpWithUsedOutputs(const Op& op, const NodeForm& form)
 {
     if (!m_usedOutputs)
         indexUsedOutputs();
     const UsedOutputs& used = (*m_usedOutputs)[op.name];
-    const OpId id = addOp(op, std::max({std::size_t{1}, shapeCount, used.count, used.named.size()}));
+    const std::size_t count = std::max({std::size_t{1}, form.outputShapes.size(), used.count, used.named.size()});
+    const OpId id = addOp(op, outputTypes(form, count, count == 1 || used.named.empty()));
     for (std::size_t at = 0; at < used.named.size(); ++at)
         m_body.tensor(m_body.op(id).outputs[at]).name = used.named[at];
 }
@@ -150,29 +214,6 @@ void BodyReader::indexUsedOutputs()
     std::ranges::for_each(m_usedOutside, note);
 }
 
-void BodyReader::storeOutputTypes(const Op& op, ShapeList shapes)
-{
-    const OpSignature& signature = m_context.signatures.of(op);
-    const bool hasKnownOrder =
-        op.outputs.size() == 1 || op.outputs.empty() || m_body.tensor(op.outputs[0]).name.empty();
-    std::size_t next = 0;
-    const auto store = [&](DataType type) {
-        const bool hasShape = hasKnownOrder && shapes.size() == op.outputs.size();
-        m_body.tensor(op.outputs[next]).stored = storedType(type, hasShape ? shapes[next] : StoredShape());
-        ++next;
-    };
-    if (signature.tensorCount(op)) {
-        for (const Argument& argument : signature.outputs) {
-            for (std::size_t at = 0, count = argument.tensorCount(op).value_or(0); at < count; ++at)
-                store(argument.tensorType(op, at));
-        }
-    }
-    while (next < op.outputs.size())
-        store(DataType::Unknown);
-    if (signature.isTraced && shapes.empty() && isTracedPythonValue(op.type->name))
-        m_body.tensor(op.outputs[0]).stored = storedType(DataType::Unknown, {.hasRank = true});
-}
-
 const StoredType* BodyReader::storedType(DataType type, const StoredShape& shape)
 {
     if (shape.hasRank)
@@ -183,13 +224,15 @@ const StoredType* BodyReader::storedType(DataType type, const StoredShape& shape
     return shared;
 }
 
-void BodyReader::connect(OpId id, std::span<const std::string_view> inputs)
+void BodyReader::connect(OpId id, std::span<const NodeIndex::Input> inputs)
 {
     m_tensors.clear();
     m_controls.clear();
-    for (const std::string_view text : inputs) {
-        const TensorReference reference = parseReference(text, m_isFunction);
-        const Named named = m_byName.valueOr(reference.node, {});
+    for (const auto& [text, firstNamed, isPlainName] : inputs) {
+        const TensorReference reference =
+            isPlainName ? TensorReference{.node = text} : parseReference(text, m_isFunction);
+        const NodeIndex::Named named =
+            m_index.hasRepeatedNames() ? m_index.named(reference.node) : NodeIndex::Named{firstNamed};
         OpId source = named.op;
         TensorId tensor = reference.isControl ? TensorId::None : outputOf(source, reference, text);
         if (reference.isControl ? source == OpId::None : tensor == TensorId::None) {
@@ -213,7 +256,7 @@ void BodyReader::connect(OpId id, std::span<const std::string_view> inputs)
 TensorId BodyReader::findTensor(std::string_view text)
 {
     const TensorReference reference = parseReference(text, m_isFunction);
-    return outputOf(m_byName.valueOr(reference.node, {}).op, reference, text);
+    return outputOf(m_index.named(reference.node).op, reference, text);
 }
 
 TensorId BodyReader::outputOf(OpId id, const TensorReference& reference, std::string_view text)
@@ -237,7 +280,7 @@ TensorId BodyReader::outputOf(OpId id, const TensorReference& reference, std::st
 // One op stands for each absent tensor, however many nodes read it.
 OpId BodyReader::missingOp(const TensorReference& reference, std::string_view text)
 {
-    const bool isWholeNode = reference.index == 0 && !m_byName.contains(reference.node);
+    const bool isWholeNode = reference.index == 0 && m_index.named(reference.node).op == OpId::None;
     const std::string_view name = isWholeNode ? reference.node : text;
     const auto [id, isNew] = m_missing.tryEmplace(name, idAt<OpId>(m_body.ops().size()));
     if (isNew) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/frameworks/tensorflow/read/GraphContext.h"
-#include "engine/frameworks/tensorflow/read/TensorReference.h"
+#include "engine/frameworks/tensorflow/read/NodeIndex.h"
 
 namespace twinscope::tensorflow {
 
@@ -15,13 +15,10 @@ public:
     void readNodes(std::span<const std::string_view> nodes, std::span<const std::string_view> usedOutside);
 
     TensorId findTensor(std::string_view text); // None if there is no such tensor.
-    OpId findOp(std::string_view text) const { return m_byName.valueOr(parseReference(text).node, {}).op; }
+    OpId findOp(std::string_view text) const { return m_index.named(parseReference(text).node).op; }
 
 private:
-    struct Named {
-        OpId op = OpId::None;
-        bool isRepeated = false;
-    };
+    struct NodeHead;
     // The outputs that inputs ask of a node whose type does not tell how many it has.
     struct UsedOutputs {
         std::size_t count = 0;
@@ -29,14 +26,15 @@ private:
     };
 
     void addNode(std::string_view node, std::int32_t position);
+    NodeForm formOf(NodeHead& head, std::string_view settings);
     AttributeList takeAttributes(ShapeList& outputShapes);
-    OpId addOp(Op op, std::size_t outputCount);
-    void addOpWithUsedOutputs(const Op& op, std::size_t shapeCount);
+    std::span<const StoredType*> outputTypes(const NodeForm& form, std::size_t count, bool hasKnownOrder);
+    OpId addOp(Op op, std::span<const StoredType* const> outputs);
+    void addOpWithUsedOutputs(const Op& op, const NodeForm& form);
     void indexUsedOutputs();
-    void storeOutputTypes(const Op& op, ShapeList shapes);
     const StoredType* storedType(DataType type, const StoredShape& shape);
 
-    void connect(OpId id, std::span<const std::string_view> inputs);
+    void connect(OpId id, std::span<const NodeIndex::Input> inputs);
     TensorId outputOf(OpId id, const TensorReference& reference, std::string_view text);
     OpId missingOp(const TensorReference& reference, std::string_view text);
 
@@ -47,10 +45,8 @@ private:
     std::span<const std::string_view> m_nodes;
     std::span<const std::string_view> m_usedOutside;
 
-    FlatMap<std::string_view, Named> m_byName;
+    NodeIndex m_index;
     FlatMap<std::string_view, OpId> m_missing;
-    std::vector<std::string_view> m_inputs; // Of all nodes, as the file spells them.
-    std::vector<std::size_t> m_inputEnds;
     std::optional<FlatMap<std::string_view, UsedOutputs>> m_usedOutputs; // Made when first needed.
     FlatMap<std::string_view, std::size_t> m_namedOutputIndex;
 

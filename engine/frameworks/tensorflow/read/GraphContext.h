@@ -16,6 +16,29 @@ struct LibraryFunction {
     bool hasListArguments = false; // Then its parameters and results are not one tensor each.
 };
 
+// All that follows from a node's type and settings, and so is shared by the many nodes that have the same.
+struct NodeForm {
+    const OpSignature* signature = nullptr;
+    std::string_view device;
+    AttributeList attributes;
+    ShapeList outputShapes;
+    std::optional<std::span<const StoredType*>> outputs; // Empty where the type does not tell how many there are.
+    bool isTracedInput = false;
+};
+
+struct NodeFormKey {
+    std::string_view type;
+    std::string_view settings; // The node's bytes after its name, type and inputs.
+
+    bool operator==(const NodeFormKey&) const = default;
+    struct Hasher {
+        std::size_t operator()(const NodeFormKey& key) const
+        {
+            return hashMix(hashText(key.type), hashText(key.settings));
+        }
+    };
+};
+
 struct GraphContext {
     GraphContext(MappedFile file, std::string_view debugInfo, std::stop_token stopToken)
         : attributes(graph.arena(), std::move(file))
@@ -34,6 +57,7 @@ struct GraphContext {
     std::stop_token stop;
     FlatMap<std::string_view, LibraryFunction> functions;
     FlatMap<std::string_view, std::string_view> devices;
+    FlatMap<NodeFormKey, NodeForm, NodeFormKey::Hasher> forms;
     FlatMap<DataType, const StoredType*> shapelessTypes;
     std::size_t opCount = 0;
     std::size_t edgeCount = 0;

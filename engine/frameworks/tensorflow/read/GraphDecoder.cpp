@@ -21,6 +21,17 @@ Messages repeatedField(std::string_view message, FieldNumber number, const char*
     return found;
 }
 
+// Where a node starts follows from the one before, so without this the walk waits for memory at every node.
+void prefetchAfter(std::string_view node, std::string_view graphDef)
+{
+    constexpr std::size_t distance = 2048;
+    constexpr std::size_t span = 256;
+    constexpr std::size_t cacheLine = 64;
+    const std::size_t start = static_cast<std::size_t>(node.data() - graphDef.data()) + distance;
+    for (std::size_t at = start; at < std::min(start + span, graphDef.size()); at += cacheLine)
+        __builtin_prefetch(graphDef.data() + at);
+}
+
 // The fields of a GraphDef. Protobuf merges a message that comes twice, as when two files were joined.
 struct GraphFields {
     explicit GraphFields(std::string_view graphDef)
@@ -28,6 +39,7 @@ struct GraphFields {
         for (const WireField& field : WireFields(graphDef)) {
             if (field.number == GraphDef::Node) {
                 nodes.push_back(field.bytes);
+                prefetchAfter(field.whole, graphDef);
             } else if (field.number == GraphDef::Library) {
                 std::ranges::copy(repeatedField(field.bytes, FunctionLibrary::Function, "ops"),
                                   std::back_inserter(functions));

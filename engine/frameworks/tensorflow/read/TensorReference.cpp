@@ -10,7 +10,9 @@ TensorReference parseReference(std::string_view text, bool isInFunction)
     if (text.starts_with('^'))
         return {.node = text.substr(1), .isControl = true};
     TensorReference reference{.node = text};
-    const std::size_t beforeDigits = text.find_last_not_of("0123456789");
+    std::size_t beforeDigits = text.size() - 1;
+    while (beforeDigits != std::string_view::npos && text[beforeDigits] >= '0' && text[beforeDigits] <= '9')
+        --beforeDigits;
     std::uint32_t index = 0;
     if (beforeDigits != std::string_view::npos && text[beforeDigits] == ':' &&
         std::from_chars(text.data() + beforeDigits + 1, text.data() + text.size(), index).ec == std::errc())
