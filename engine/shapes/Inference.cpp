@@ -48,6 +48,8 @@ ShapesPtr Inference::run() &&
     do {
         m_needsAnotherPass = false;
         m_opsRun = 0;
+        m_answerStarts = {};
+        m_answers.clear();
         m_records.assign(m_graph.tensors().size(), {});
         runInputsFirst();
         for (const BodyId id : m_graph.bodies()) {
@@ -178,15 +180,22 @@ void Inference::runOp(OpId id, Reach around)
     if (m_options.stop.stop_requested())
         return;
     ++m_opsRun;
-    RuleContext op(*this, id, reachBefore(m_graph.op(id), around));
+    const Reach reach = m_hasLimitedReach ? reachBefore(m_graph.op(id), around) : around;
+    const std::optional<std::uint64_t> question = questionOf(id, reach);
+    if (question && repeatAnswer(*question, id))
+        return;
+    RuleContext op(*this, id, reach);
     op.m_bodyReach = around;
     op.m_readsUnknown = std::ranges::any_of(
-        op.node().inputs, [&](TensorId input) { return factsOf(input) && m_records[input].cause != SymbolId::None; });
+        op.m_op.inputs, [&](TensorId input) { return factsOf(input) && m_records[input].cause != SymbolId::None; });
     applyRule(op);
     runOtherBodies(op);
     for (std::size_t output = 0; output < op.outputCount(); ++output)
         settle(op, output);
     m_opReach[id] = op.m_reach;
+    m_hasLimitedReach = m_hasLimitedReach || !op.m_reach.isCertain() || op.m_reach.distrustsStoredShapes;
+    if (question && !op.m_hasLookedAround && !op.m_problem)
+        keepAnswer(*question, op.m_op);
     if (op.m_problem && !op.m_reach.isDead)
         m_problems[id] = std::move(*op.m_problem);
     else
@@ -195,9 +204,10 @@ void Inference::runOp(OpId id, Reach around)
 
 void Inference::applyRule(RuleContext& op)
 {
-    const Op& node = op.node();
+    const Op& node = op.m_op;
+    const std::span<const BodyId> bodies = m_graph.bodiesOf(op.m_id);
     const RuleRow* row = m_ruleOfType[node.type->index];
-    const bool isCall = op.bodies().size() == 1 && m_graph.body(op.bodies().front()).role == BodyRole::Call;
+    const bool isCall = bodies.size() == 1 && m_graph.body(bodies.front()).role == BodyRole::Call;
     if (const Facts* const* given =
             node.type->name == syntheticType::parameter ? m_parameters.find(node.outputs[0]) : nullptr) {
         op.setOutput(0, **given);
@@ -218,7 +228,7 @@ void Inference::applyRule(RuleContext& op)
 // A loop's arguments hold for its first round only, so without a rule they say nothing of its parameters.
 void Inference::runOtherBodies(RuleContext& op)
 {
-    for (const BodyId id : op.bodies()) {
+    for (const BodyId id : m_graph.bodiesOf(op.m_id)) {
         const BodyRole role = m_graph.body(id).role;
         const bool isLoop = role == BodyRole::LoopBody || role == BodyRole::LoopCondition;
         if (!op.hasRun(id))

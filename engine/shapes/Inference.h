@@ -56,6 +56,11 @@ private:
     void runOtherBodies(RuleContext& op);
     void collectLiveSymbols();
 
+    // Repeats.cpp: a model repeats its blocks, so most ops ask what an earlier one has asked.
+    std::optional<std::uint64_t> questionOf(OpId id, Reach reach) const;
+    bool repeatAnswer(std::uint64_t question, OpId id);
+    void keepAnswer(std::uint64_t question, const Op& op);
+
     // Settling.cpp: from what a rule gave to what is recorded.
     void settle(RuleContext& op, std::size_t output);
     void checkSizes(RuleContext& op, TensorId tensor, Shape& shape);
@@ -87,10 +92,13 @@ private:
     FlatMap<SymbolId, Dim> m_learnt;
     FlatMap<std::uint64_t, bool> m_demanded; // By hash.
     FlatMap<TensorId, Shape> m_given;
+    FlatMap<std::uint64_t, std::size_t> m_answerStarts; // By question.
+    std::vector<Shapes::Record> m_answers;
     std::map<OpId, Problem> m_problems;
     Cycle m_cycle;
     std::size_t m_opsRun = 0;
     bool m_needsAnotherPass = false;
+    bool m_hasLimitedReach = false; // Until some op has, no op need look at the reach of its inputs.
 };
 
 } // namespace twinscope

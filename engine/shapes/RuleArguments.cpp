@@ -4,19 +4,36 @@
 
 namespace twinscope {
 
+Inference& RuleContext::lookAround() const
+{
+    m_hasLookedAround = true;
+    return m_inference;
+}
+
 const Graph& RuleContext::graph() const
 {
-    return m_inference.graph();
+    return lookAround().graph();
+}
+
+OpId RuleContext::id() const
+{
+    lookAround();
+    return m_id;
+}
+
+const Op& RuleContext::node() const
+{
+    return graph().op(m_id);
 }
 
 const Facts* RuleContext::factsOf(TensorId tensor) const
 {
-    return m_inference.factsOf(tensor);
+    return lookAround().factsOf(tensor);
 }
 
 const ShapeOverride* RuleContext::overrideOf(TensorId tensor) const
 {
-    return m_inference.overrideOf(tensor);
+    return lookAround().overrideOf(tensor);
 }
 
 const Facts& RuleContext::input(std::size_t index)
@@ -26,7 +43,7 @@ const Facts& RuleContext::input(std::size_t index)
         fail(say("input %1 is missing", index));
         return nothing;
     }
-    const Facts* facts = factsOf(m_op.inputs[index]);
+    const Facts* facts = m_inference.factsOf(m_op.inputs[index]);
     return facts ? *facts : nothing;
 }
 
@@ -136,6 +153,11 @@ std::optional<std::vector<double>> RuleContext::floatsAttr(std::string_view name
     return one ? std::optional(std::vector{*one}) : std::nullopt;
 }
 
+const Constant* RuleContext::constantAttr(std::string_view name) const
+{
+    return m_op.attributeAs<const Constant*>(name).value_or(nullptr);
+}
+
 Shape RuleContext::shapeAttr(std::string_view name, std::size_t position) const
 {
     if (const auto list = m_op.attributeAs<ShapeList>(name))
@@ -174,7 +196,7 @@ DataType RuleContext::typeNamed(std::string_view choices, std::size_t position) 
         const std::string_view choice = takeUntil(choices, '|');
         if (choice.starts_with('$')) {
             const auto index = static_cast<std::size_t>(choice.back() - '0');
-            const Facts* facts = hasInput(index) ? factsOf(m_op.inputs[index]) : nullptr;
+            const Facts* facts = hasInput(index) ? m_inference.factsOf(m_op.inputs[index]) : nullptr;
             found = facts ? facts->type : DataType::Unknown;
         } else {
             found = m_op.attribute(choice) ? typeAttr(choice, position) : dataTypeNamed(choice);

@@ -42,7 +42,7 @@ Dim RuleContext::dataDependent(Dim atMost)
 {
     if (atMost == 0 || outputCount() == 0)
         return 0;
-    const Dim size = m_inference.unplacedSymbol(*this, m_dataDependentCount++);
+    const Dim size = lookAround().unplacedSymbol(*this, m_dataDependentCount++);
     assumeAtMost(size, atMost);
     return size;
 }
@@ -55,7 +55,7 @@ void RuleContext::giveShape(TensorId tensor, const Shape& shape)
     if (std::ranges::any_of(shape, [](Dim dim) { return dim.toInteger().value_or(0) < 0; }))
         clash(say("%1 would have the shape %2", tensorLink(graph(), tensor), phrase(shape)));
     else
-        m_inference.refine(*this, tensor, unify(known->shape, shape));
+        lookAround().refine(*this, tensor, unify(known->shape, shape));
 }
 
 std::optional<std::int64_t> RuleContext::resolveAxis(std::optional<std::int64_t> axis, const Shape& of,
@@ -213,10 +213,10 @@ std::vector<Facts> RuleContext::run(BodyId body, const std::vector<Facts>& param
     inside.guardDepth += runs == Runs::Always ? 0 : 1;
     inside.isDead = inside.isDead || runs == Runs::Never;
     if (hasRun(body)) {
-        m_inference.runLaterRound(body, parameters, inside);
+        lookAround().runLaterRound(body, parameters, inside);
     } else {
         m_bodiesRun.insert(std::ranges::lower_bound(m_bodiesRun, body), body);
-        m_inference.runBody(body, parameters, inside);
+        lookAround().runBody(body, parameters, inside);
     }
     for (const TensorId result : graph().body(body).results)
         m_reach.distrustsStoredShapes =
@@ -238,23 +238,36 @@ Facts RuleContext::outsideAllLoops(Facts facts) const
 
 bool RuleContext::isOutOfRounds(int rounds) const
 {
-    return m_inference.isOutOfRounds(rounds);
+    return lookAround().isOutOfRounds(rounds);
 }
 
 Reach RuleContext::inputReach(std::size_t index) const
 {
-    return m_inference.reachOf(hasInput(index) ? m_op.inputs[index] : TensorId::None);
+    return lookAround().reachOf(hasInput(index) ? m_op.inputs[index] : TensorId::None);
+}
+
+Reach& RuleContext::reach()
+{
+    lookAround();
+    return m_reach;
+}
+
+Reach RuleContext::bodyReach() const
+{
+    lookAround();
+    return m_bodyReach;
 }
 
 void RuleContext::setDead(std::size_t output)
 {
+    lookAround();
     if (output < m_outputs.size())
         m_outputs[output].isDead = true;
 }
 
 Facts RuleContext::carried(const Facts& incoming)
 {
-    return m_inference.carry(m_id, incoming);
+    return lookAround().carry(m_id, incoming);
 }
 
 } // namespace twinscope

@@ -33,9 +33,10 @@ class RuleContext {
 public:
     RuleContext(Inference& inference, OpId id, Reach reach);
 
+    // Inference reuses a rule's answer for a like op with like inputs, unless the rule has looked further, as these do.
     const Graph& graph() const;
-    OpId id() const { return m_id; }
-    const Op& node() const { return m_op; }
+    OpId id() const;
+    const Op& node() const;
     int opset() const { return m_op.type->opset; }
 
     // Inputs. Reading one that is absent reports it, so ask hasInput() of an optional one first.
@@ -73,6 +74,7 @@ public:
     std::string_view textAttr(std::string_view name, std::string_view fallback = {}) const;
     std::optional<Integers> intsAttr(std::string_view name) const;
     std::optional<std::vector<double>> floatsAttr(std::string_view name) const;
+    const Constant* constantAttr(std::string_view name) const;
     Shape shapeAttr(std::string_view name, std::size_t position = 0) const;
     DataType typeAttr(std::string_view name, std::size_t position = 0) const;
     // These report an attribute that is missing, and then give 1 or an empty list.
@@ -126,8 +128,8 @@ public:
     bool isOutOfRounds(int rounds) const;
 
     // For TensorFlow 1's control flow, which is made of edges rather than bodies.
-    Reach& reach() { return m_reach; }
-    Reach bodyReach() const { return m_bodyReach; } // Of the body as a whole.
+    Reach& reach();
+    Reach bodyReach() const; // Of the body as a whole.
     Reach inputReach(std::size_t index) const;
     void setDead(std::size_t output);
     Facts carried(const Facts& incoming); // What holds on every round of the cycle that this op is on.
@@ -141,6 +143,8 @@ private:
         bool isDead = false;
     };
 
+    // The way to anything but the type, the attributes and the facts of the inputs.
+    Inference& lookAround() const;
     void report(Problem::Kind kind, const Phrase& text);
     std::optional<Dim> agreed(Dim a, Dim b);
     Phrase describe(const Shape& shape, std::size_t& nextInput) const;
@@ -156,6 +160,7 @@ private:
     std::optional<SymbolId> m_inheritedCause; // Looked up when an output first needs it.
     int m_dataDependentCount = 0;
     bool m_hasFailed = false;
+    mutable bool m_hasLookedAround = false;
     bool m_readsUnknown = false; // An input has an unknown rank, or holds sizes that were read from one.
     std::vector<Output> m_outputs;
     std::vector<BodyId> m_bodiesRun;

@@ -50,7 +50,7 @@ bool isSharedName(std::string_view name)
 
 void Inference::settle(RuleContext& op, std::size_t output)
 {
-    const TensorId tensor = op.node().outputs[output];
+    const TensorId tensor = op.m_op.outputs[output];
     Facts& facts = op.m_outputs[output].facts;
     if (op.m_hasFailed || facts.shape.rank() > limits::rank)
         facts = {Shape::unknown(), facts.type};
@@ -69,6 +69,7 @@ void Inference::settle(RuleContext& op, std::size_t output)
     m_records[tensor] = {intern(std::move(facts)), cause, source};
     m_tensorReach[tensor] = op.m_reach;
     m_tensorReach[tensor].isDead = op.m_reach.isDead || op.m_outputs[output].isDead;
+    m_hasLimitedReach = m_hasLimitedReach || m_tensorReach[tensor].isDead;
 }
 
 void Inference::checkSizes(RuleContext& op, TensorId tensor, Shape& shape)
@@ -93,10 +94,10 @@ ShapeSource Inference::applyStored(RuleContext& op, TensorId tensor, Facts& fact
     if (!stored)
         return ShapeSource::Inferred;
     const Facts said = Facts::of(*stored);
-    const bool isSource = op.node().inputs.empty() && op.node().type->name != syntheticType::parameter;
+    const bool isSource = op.m_op.inputs.empty() && op.m_op.type->name != syntheticType::parameter;
     if (said.type != DataType::Unknown)
         facts.type = said.type;
-    if (facts.type == DataType::Resource && op.node().kind == OpKind::Input && !said.shape.hasRank())
+    if (facts.type == DataType::Resource && op.m_op.kind == OpKind::Input && !said.shape.hasRank())
         facts.shape = filledIn(std::move(facts.shape), Shape::scalar()); // Only variables' handles are passed in.
     if (op.m_problem || !said.shape.hasRank() || (op.m_reach.distrustsStoredShapes && !isSource))
         return ShapeSource::Inferred;
@@ -115,14 +116,15 @@ ShapeSource Inference::applyStored(RuleContext& op, TensorId tensor, Facts& fact
     bool hasFilledIn = !facts.shape.hasRank();
     if (hasFilledIn)
         facts.shape = Shape::ofRank(stored->shape.dims.size());
-    const bool declaresNames = isSource && op.node().kind == OpKind::Input && !m_overrides.contains(tensor);
+    const bool declaresNames = isSource && op.m_op.kind == OpKind::Input && !m_overrides.contains(tensor);
     for (int axis = 0; axis < said.shape.rank(); ++axis) {
         const Dim inferred = facts.shape[axis];
         const std::string_view name = stored->shape.dims[static_cast<std::size_t>(axis)].symbol;
         Dim size = said.shape[axis];
         // A name is only a hint: exporters give an input's name to sizes that depend on the data.
         if (isSharedName(name) && !inferred.isKnown() && isOpaque(inferred.reason()) && op.m_reason != Reason::Values)
-            size = declaresNames ? declaredSymbol(op, name, tensor, axis) : m_declared.valueOr(name, {});
+            size =
+                declaresNames ? declaredSymbol(op, name, tensor, axis) : op.lookAround().m_declared.valueOr(name, {});
         if (size.isKnown() && op.isOpaque(inferred)) {
             facts.shape.set(axis, size);
             hasFilledIn = true;
@@ -199,6 +201,7 @@ void Inference::placeSymbols(RuleContext& op, TensorId tensor, Shape& shape)
 // A later pass gets the same symbol, or what has been learnt of it. Each round of a loop gets a new one.
 Dim Inference::symbolFor(const RuleContext& op, TensorId tensor, int slot, Reason reason, std::string_view name)
 {
+    op.lookAround(); // A symbol belongs to one place.
     const bool isPlaced = slot > firstUnplacedSlot;
     Symbol wanted{.reason = reason,
                   .tensor = isPlaced ? tensor : TensorId::None,

@@ -35,6 +35,7 @@ public:
     IdRange<SymbolId> ids() const { return m_symbols.ids(); }
     Dim dimOf(SymbolId id) const { return m_dims[id]; }
     Dim named(const std::string& name) const;
+    std::uint32_t assumptionCount() const { return m_pool.assumptionCount(); }
 
     Knowledge knowledge(Dim dim) const;
     Knowledge knowledge(const Shape& shape) const;

@@ -56,6 +56,9 @@ public:
     // Records a fact that later comparisons may use. One that is provably false is left out.
     static void assumeAtMost(Dim a, Dim b);
 
+    // It rises with each fact that is recorded.
+    std::uint32_t assumptionCount() const { return m_assumptions; }
+
     // The sum of any terms, in the normal form.
     Dim sum(Terms terms);
     Dim atom(Atom::Kind kind, Dims operands);

@@ -27,6 +27,8 @@ class TestInference : public QObject {
     {
         row("one function at two sizes", "p = PartitionedCall(x) f=&twice; q = PartitionedCall(p) f=&twice", "p q q/a",
             "[2*N,8] [4*N,8] [2*N,8]");
+        row("like ops on like inputs have sizes of their own where the data decides", "p = Where(x); q = Where(x)",
+            "p q", "[p_0,2] [q_0,2]");
         row("branches keep what they share", "y = If(flag, x) then_branch=&same else_branch=&twice", "y", "[y_0,8]");
         row("a branch that is not taken has no findings", "y = If(yes, x) then_branch=&twice else_branch=&wrong", "y",
             "[2*N,8]");

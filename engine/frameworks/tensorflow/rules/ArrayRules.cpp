@@ -19,7 +19,7 @@ Facts placeholder(RuleContext& op)
 
 Facts constantRule(RuleContext& op)
 {
-    const Constant* value = op.node().attributeAs<const Constant*>("value").value_or(nullptr);
+    const Constant* value = op.constantAttr("value");
     return value ? Facts::of(*value) : op.fail("it needs the attribute value, a tensor");
 }
 
