@@ -8,6 +8,7 @@
 namespace twinscope {
 
 class Definitions;
+class OpIds;
 struct NameReport;
 
 struct CountedName {
@@ -92,8 +93,8 @@ public:
     // Why the framework would refuse the name for an op, as a sentence. Null if it would not.
     virtual const char* faultOfName(std::string_view /*name*/) const { return nullptr; }
     // Adds what only this framework's names can have wrong with them.
-    virtual void checkNames(const Graph& /*graph*/, const Definitions& /*definitions*/, NameReport& /*report*/,
-                            const std::stop_token& /*stop*/) const
+    virtual void checkNames(const Graph& /*graph*/, const Definitions& /*definitions*/, const OpIds& /*ids*/,
+                            NameReport& /*report*/, const std::stop_token& /*stop*/) const
     {
     }
 
@@ -106,6 +107,16 @@ CountedName splitNumber(std::string_view name);
 
 // Equal for names that differ only in their digits, the marks that set those off, and letter case.
 std::uint32_t hashWithoutNumbers(std::string_view name);
+
+// The same hash for a series of long names. It works only on the part that differs from the name before.
+class PathHasher {
+public:
+    std::uint32_t withoutNumbers(std::string_view name);
+
+private:
+    std::string_view m_lastName;
+    std::vector<std::uint64_t> m_states; // Before each letter of that name.
+};
 
 // What follows and what precedes the last slash. A name with none is all last part.
 std::string_view lastPart(std::string_view path);

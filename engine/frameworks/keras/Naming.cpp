@@ -109,7 +109,7 @@ public:
 
     std::string defaultName(const Op& op, std::size_t /*opsBefore*/) const override { return snakeCase(op.type->name); }
 
-    void checkNames(const Graph& graph, const Definitions& /*definitions*/, NameReport& report,
+    void checkNames(const Graph& graph, const Definitions& /*definitions*/, const OpIds& /*ids*/, NameReport& report,
                     const std::stop_token& /*stop*/) const override
     {
         std::vector<const LayerWeights*> layers;

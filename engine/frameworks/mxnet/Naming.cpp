@@ -73,8 +73,8 @@ std::string MxNetNaming::defaultName(const Op& /*op*/, std::size_t opsBefore) co
     return "node_" + std::to_string(opsBefore);
 }
 
-void MxNetNaming::checkNames(const Graph& graph, const Definitions& /*definitions*/, NameReport& report,
-                             const std::stop_token& /*stop*/) const
+void MxNetNaming::checkNames(const Graph& graph, const Definitions& /*definitions*/, const OpIds& /*ids*/,
+                             NameReport& report, const std::stop_token& /*stop*/) const
 {
     if (!report.namedAfterType.empty())
         report.findings.push_back(namedAfterTypeFinding(graph, report.namedAfterType));

@@ -13,7 +13,7 @@ public:
     std::string_view withoutKeyMarks(std::string_view key) const override;
     bool isNamedAfterType(const Op& op) const override;
     std::string defaultName(const Op& op, std::size_t opsBefore) const override;
-    void checkNames(const Graph& graph, const Definitions& definitions, NameReport& report,
+    void checkNames(const Graph& graph, const Definitions& definitions, const OpIds& ids, NameReport& report,
                     const std::stop_token& stop) const override;
 };
 

@@ -3,7 +3,6 @@
 #include "engine/frameworks/tensorflow/names/Naming.h"
 #include "engine/frameworks/tensorflow/restore/SaverKeys.h"
 #include "engine/graph/AttributeText.h"
-#include "engine/graph/OpIds.h"
 
 namespace twinscope::tensorflow {
 namespace {
@@ -19,20 +18,27 @@ bool isNumberedByDesign(const Op& op)
 void addFamiliesOf(const Graph& graph, const Body& body, std::vector<NameGroup>& all)
 {
     FlatMap<std::string, std::vector<std::pair<std::int64_t, OpId>>> byStem;
+    // Most names are no stem of another, which this hash tells without making a key of them.
+    FlatMap<std::uint64_t, bool> outlines;
+    PathHasher hasher;
+    const auto outlineOf = [&](std::string_view name) { return hashMix(name.size(), hasher.withoutNumbers(name)); };
     std::vector<OpId> uncounted;
     for (const OpId id : body.ops) {
         const Op& op = graph.op(id);
         if (op.isSynthetic() || isNumberedByDesign(op))
             continue;
         // TensorFlow counts from 1, so a 0 is the user's.
-        if (const CountedName split = naming().splitCounter(op.name); split.counter > 0)
+        if (const CountedName split = naming().splitCounter(op.name); split.counter > 0) {
             byStem[naming().collisionKey(split.stem)].emplace_back(*split.counter, id);
-        else
+            outlines[outlineOf(split.stem)] = true;
+        } else {
             uncounted.push_back(id);
+        }
     }
     // Without an op that holds the plain name, the numbers may be the user's own.
     for (const OpId id : uncounted) {
-        auto* counted = byStem.find(naming().collisionKey(graph.op(id).name));
+        const std::string_view name = graph.op(id).name;
+        auto* counted = outlines.contains(outlineOf(name)) ? byStem.find(naming().collisionKey(name)) : nullptr;
         if (!counted || counted->empty())
             continue;
         std::ranges::sort(*counted);
@@ -44,8 +50,9 @@ void addFamiliesOf(const Graph& graph, const Body& body, std::vector<NameGroup>&
 
 class FragileNameFinder {
 public:
-    FragileNameFinder(const Graph& graph, std::span<const NameGroup> families)
+    FragileNameFinder(const Graph& graph, const OpIds& ids, std::span<const NameGroup> families)
         : m_graph(graph)
+        , m_ids(ids)
         , m_lostItsName(graph.ops().size(), false)
     {
         for (const NameGroup& family : families) {
@@ -54,7 +61,7 @@ public:
         }
     }
 
-    std::vector<FragileName> find()
+    std::vector<FragileName> find() const
     {
         std::vector<FragileName> found;
         for (const OpId id : m_graph.top().ops) {
@@ -81,15 +88,15 @@ private:
     }
 
     // As in moments_1/Squeeze, where an earlier call took the scope's name.
-    bool isInCountedScope(OpId id)
+    bool isInCountedScope(OpId id) const
     {
         const std::string_view scope = parentPath(m_graph.op(id).name);
         const CountedName split = naming().splitCounter(scope);
         return split.counter &&
-               opCalled(std::string(split.stem).append(m_graph.op(id).name.substr(scope.size()))) != OpId::None;
+               m_ids.named(std::string(split.stem).append(m_graph.op(id).name.substr(scope.size()))) != OpId::None;
     }
 
-    OpId sourceOf(OpId variable)
+    OpId sourceOf(OpId variable) const
     {
         const std::string_view name = m_graph.op(variable).name;
         if (const CountedName split = naming().splitCounter(lastPart(name)); split.counter && split.stem == "Variable")
@@ -97,22 +104,15 @@ private:
         const std::optional<DerivedName> derived = naming().splitDerivedName(name);
         if (!derived || derived->kind != DerivedKind::MovingAverage)
             return OpId::None;
-        const OpId averaged = averagedOp(derived->owner, [this](std::string_view op) { return opCalled(op); });
+        const OpId averaged = averagedOp(derived->owner, [this](std::string_view op) { return m_ids.named(op); });
         const bool isFragile = averaged != OpId::None && m_graph.op(averaged).kind != OpKind::Variable &&
                                (isCounterMade(averaged) || isInCountedScope(averaged));
         return isFragile ? averaged : OpId::None;
     }
 
-    OpId opCalled(std::string_view name)
-    {
-        if (!m_ids) // Most graphs have no average, and never pay for this.
-            m_ids.emplace(m_graph);
-        return m_ids->named(name);
-    }
-
     const Graph& m_graph;
+    const OpIds& m_ids;
     IdVector<OpId, bool> m_lostItsName;
-    std::optional<OpIds> m_ids;
 };
 
 bool isModelVariable(const Op& op)
@@ -164,9 +164,9 @@ std::vector<NameGroup> collisionFamilies(const Graph& graph, const Definitions& 
     return families;
 }
 
-std::vector<FragileName> fragileNames(const Graph& graph, std::span<const NameGroup> families)
+std::vector<FragileName> fragileNames(const Graph& graph, const OpIds& ids, std::span<const NameGroup> families)
 {
-    std::vector<FragileName> names = FragileNameFinder(graph, families).find();
+    std::vector<FragileName> names = FragileNameFinder(graph, ids, families).find();
     // TensorFlow 2 makes these names up when it exports, and neither a key nor a caller relies on them.
     if (!names.empty() && isKeyedByObjects(graph))
         names.clear();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/graph/Definitions.h"
+#include "engine/graph/OpIds.h"
 #include "engine/names/NameReport.h"
 
 namespace twinscope::tensorflow {
@@ -10,7 +11,7 @@ namespace twinscope::tensorflow {
 std::vector<NameGroup> collisionFamilies(const Graph& graph, const Definitions& definitions,
                                          const std::stop_token& stop);
 
-std::vector<FragileName> fragileNames(const Graph& graph, std::span<const NameGroup> families);
+std::vector<FragileName> fragileNames(const Graph& graph, const OpIds& ids, std::span<const NameGroup> families);
 
 // The variables of a model that was built several times in one graph, a list for each copy. Otherwise empty.
 std::vector<std::vector<OpId>> modelCopies(const Graph& graph);

@@ -122,13 +122,13 @@ public:
                    : "TensorFlow's names have only letters, digits and . _ - / >, and start with no _ - / or >.";
     }
 
-    void checkNames(const Graph& graph, const Definitions& definitions, NameReport& report,
+    void checkNames(const Graph& graph, const Definitions& definitions, const OpIds& ids, NameReport& report,
                     const std::stop_token& stop) const override
     {
         report.families = collisionFamilies(graph, definitions, stop);
         if (stop.stop_requested())
             return;
-        report.fragile = fragileNames(graph, report.families);
+        report.fragile = fragileNames(graph, ids, report.families);
         std::ranges::move(counterFindings(graph, report), std::back_inserter(report.findings));
     }
 
