@@ -1,5 +1,7 @@
 #include "engine/align/Matching.h"
 
+#include <algorithm>
+
 namespace twinscope {
 namespace {
 
@@ -15,6 +17,7 @@ Matching::Matching(const TraitGraph& left, const TraitGraph& right)
 {
     for (const Side side : bothSides) {
         m_matches[side].resize(graph(side).ops().size());
+        m_freeOps[side].assign(graph(side).ops().begin(), graph(side).ops().end());
         m_twinScopes[side].resize(graph(side).scopes().size(), ScopeId::None);
     }
 }
@@ -23,6 +26,7 @@ void Matching::add(OpPair pair, MatchReason reason)
 {
     m_agreeingNames += areSpeltAlike(traits(Side::Left, pair.left), traits(Side::Right, pair.right)) ? 1 : 0;
     m_pairs.push_back(pair);
+    m_isClosed.emplace_back();
     for (const Side side : bothSides) {
         const Side other = opposite(side);
         m_matches[side][pair[side]] = {pair[other], reason};
@@ -34,6 +38,24 @@ void Matching::add(OpPair pair, MatchReason reason)
             theirs = graph(other).scope(theirs).parent;
         }
     }
+}
+
+void Matching::listFreeOps()
+{
+    for (const Side side : bothSides) {
+        if (m_freeOps[side].size() + m_pairs.size() > m_matches[side].size())
+            std::erase_if(m_freeOps[side], [&](OpId id) { return !isFree(side, id); });
+    }
+}
+
+bool Matching::isOpen(std::size_t position, Direction direction)
+{
+    bool& isClosed = m_isClosed[position][indexOf(direction)];
+    for (const Side side : bothSides) {
+        isClosed = isClosed || std::ranges::none_of(flow(side).links(m_pairs[position][side], direction),
+                                                    [&](const Link& link) { return isFree(side, link.op); });
+    }
+    return !isClosed;
 }
 
 bool Matching::shareScope(OpPair pair) const

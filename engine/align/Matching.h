@@ -24,6 +24,12 @@ public:
     const std::vector<OpPair>& pairs() const { return m_pairs; }
     const BySide<IdVector<OpId, Match>>& matches() const { return m_matches; }
     void add(OpPair pair, MatchReason reason);
+    // The ops that were unmatched when they were last listed, ascending.
+    std::span<const OpId> freeOps(Side side) const { return m_freeOps[side]; }
+    void listFreeOps();
+    // Whether both ops of the pair at this position have an unmatched neighbour, which a match needs in order to
+    // spread.
+    bool isOpen(std::size_t position, Direction direction);
 
     // The scope that held the twin of the first op matched in this one, or None.
     ScopeId twinScope(Side side, ScopeId scope) const { return m_twinScopes[side][scope]; }
@@ -38,6 +44,8 @@ private:
     BySide<IdVector<OpId, Match>> m_matches;
     BySide<IdVector<ScopeId, ScopeId>> m_twinScopes;
     std::vector<OpPair> m_pairs;
+    std::vector<std::array<bool, 2>> m_isClosed; // For each pair and direction, once that has been seen.
+    BySide<std::vector<OpId>> m_freeOps;
     std::size_t m_agreeingNames = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/align/NamesByScope.h"
 #include "engine/align/NumberedBlocks.h"
 #include "engine/align/Seeds.h"
+#include "engine/base/FlatMap.h"
 
 #include <future>
 
@@ -51,6 +52,7 @@ Matching runPasses(const TraitGraph& left, const TraitGraph& right, const std::s
         if (!pass.revisitsMatches || (exhausted && *exhausted == pass.rules))
             spreader.skipEarlierMatches();
         const std::size_t matchedBefore = matching.pairs().size();
+        matching.listFreeOps();
         pass.seed(spreader);
         spreader.run();
         if (matching.pairs().size() > matchedBefore)
@@ -77,13 +79,32 @@ Matching matchGraphs(BySide<TraitGraph*> graphs, const std::stop_token& stop)
 }
 
 // Any two networks have some layers in common. Versions of one have much of the smaller one's forward pass.
-bool showsKinship(const Matching& matching)
+std::size_t alikeOpsOfKin(const TraitGraph& left, const TraitGraph& right)
 {
-    BySide<std::size_t> forwardOps;
-    for (const Side side : bothSides) {
-        for (const OpId id : matching.graph(side).ops())
-            forwardOps[side] += matching.content(side, id) == Content::Data ? 1 : 0;
-    }
+    const auto forwardOps = [](const TraitGraph& side) {
+        return std::ranges::count_if(side.graph.ops(), [&](OpId id) { return side.flow.content(id) == Content::Data; });
+    };
+    return (std::min(forwardOps(left), forwardOps(right)) + 3) / 4;
+}
+
+// Ops are alike only if they share a look or a name. Where too few could, no search is needed.
+bool mayBeKin(const TraitGraph& left, const TraitGraph& right, std::size_t needed)
+{
+    std::size_t most = 0;
+    const auto reachesBy = [&](auto Traits::*trait) {
+        FlatMap<std::uint64_t, int> spare;
+        for (const Traits& traits : right.traits)
+            ++spare[traits.*trait];
+        return std::ranges::any_of(left.graph.ops(), [&](OpId id) {
+            int* count = left.flow.content(id) == Content::Data ? spare.find(left.traits[id].*trait) : nullptr;
+            return count && (*count)-- > 0 && ++most >= needed;
+        });
+    };
+    return needed == 0 || reachesBy(&Traits::look) || reachesBy(&Traits::name);
+}
+
+std::size_t countAlike(const Matching& matching)
+{
     std::size_t alike = 0;
     for (const OpPair pair : matching.pairs()) {
         const Traits& left = matching.traits(Side::Left, pair.left);
@@ -94,7 +115,7 @@ bool showsKinship(const Matching& matching)
             (left.name == right.name || (left.look == right.look && (sameWeights || sameContext))))
             ++alike;
     }
-    return alike * 4 >= std::min(forwardOps.left, forwardOps.right);
+    return alike;
 }
 
 BySide<IdVector<OpId, Match>> noMatches(BySide<const Analysis*> graphs)
@@ -128,8 +149,12 @@ Alignment alignGraphs(BySide<const Analysis*> graphs, const std::stop_token& sto
 
     // The passes see the two graphs in an order of their own, so that swapping the files mirrors the answer exactly.
     const bool isSwapped = right.digest < left.digest;
-    const Matching matching = matchGraphs({isSwapped ? &right : &left, isSwapped ? &left : &right}, stop);
-    if (!showsKinship(matching))
+    const BySide<TraitGraph*> ordered = {isSwapped ? &right : &left, isSwapped ? &left : &right};
+    const std::size_t needed = alikeOpsOfKin(left, right);
+    if (!mayBeKin(*ordered.left, *ordered.right, needed))
+        return Alignment(noMatches(graphs));
+    const Matching matching = matchGraphs(ordered, stop);
+    if (countAlike(matching) < needed)
         return Alignment(noMatches(graphs));
     const BySide<IdVector<OpId, Match>>& matches = matching.matches();
     return Alignment({matches[isSwapped ? Side::Right : Side::Left], matches[isSwapped ? Side::Left : Side::Right]});

@@ -3,6 +3,7 @@
 #include "engine/align/UniquePairs.h"
 #include "engine/align/ValueHash.h"
 #include "engine/analysis/PassThrough.h"
+#include "engine/base/Parallel.h"
 #include "engine/names/Naming.h"
 
 #include <algorithm>
@@ -27,13 +28,15 @@ bool carriesWeights(const Op& op)
 
 std::uint64_t valuesOfWeight(const Matching& matching, Side side, OpId id)
 {
-    return matching.op(side, id).kind == OpKind::Constant ? matching.traits(side, id).values : noKey;
+    const bool isStored =
+        matching.content(side, id) == Content::Weight && matching.op(side, id).kind == OpKind::Constant;
+    return isStored ? matching.traits(side, id).values : noKey;
 }
 
 // A variable, or the constant that it was frozen into.
 bool holdsWeight(const Matching& matching, Side side, OpId id)
 {
-    return matching.op(side, id).holdsValue() && matching.content(side, id) == Content::Weight;
+    return matching.content(side, id) == Content::Weight && matching.op(side, id).holdsValue();
 }
 
 template <typename IsMember>
@@ -42,8 +45,9 @@ void offerBestAmong(Spreader& spreader, const IsMember& isMember)
     const Matching& matching = spreader.matching();
     BySide<std::vector<Spreader::Member>> members;
     for (const Side side : bothSides) {
-        for (const OpId id : matching.graph(side).top().ops) {
-            if (matching.isFree(side, id) && isMember(matching.flow(side), id))
+        for (const OpId id : matching.freeOps(side)) {
+            if (matching.isFree(side, id) && matching.graph(side).top().ops.contains(id) &&
+                isMember(matching.flow(side), id))
                 members[side].push_back({id});
         }
     }
@@ -157,7 +161,8 @@ void seedBoundary(Spreader& spreader)
     // Callers feed inputs by name, so a name that somebody chose settles it.
     const auto chosenInputName = [&](Side side, OpId id) -> std::uint64_t {
         const Op& op = matching.op(side, id);
-        const bool isChosen = op.kind == OpKind::Input && op.body == BodyId::Top && op.label != op.type->name &&
+        const bool isChosen = matching.content(side, id) == Content::Data && op.kind == OpKind::Input &&
+                              op.body == BodyId::Top && op.label != op.type->name &&
                               !matching.graph(side).naming().splitCounter(op.name).counter;
         return isChosen ? matching.traits(side, id).name : noKey;
     };
@@ -206,8 +211,9 @@ void seedFingerprints(Spreader& spreader)
         const auto fingerprint = [&](Side side, OpId id) {
             const Traits& traits = matching.traits(side, id);
             // Its neighbours look past an op that only hands a value on, so its own view is short of theirs.
-            const bool isTelling = !traits.followsLayer && !nearlyPassesThrough(matching.op(side, id));
-            return matching.content(side, id) == Content::Data && isTelling ? fingerprintOf(traits, level) : noKey;
+            const bool isTelling = matching.content(side, id) == Content::Data && !traits.followsLayer &&
+                                   !nearlyPassesThrough(matching.op(side, id));
+            return isTelling ? fingerprintOf(traits, level) : noKey;
         };
         for (const OpPair pair : uniquePairs(matching, fingerprint))
             spreader.offer({pair, MatchReason::Fingerprint});
@@ -269,14 +275,17 @@ void seedNames(Spreader& spreader)
     };
     const BySide<IdVector<OpId, bool>> isWaiting = {findWaitingArguments(matching, Side::Left),
                                                     findWaitingArguments(matching, Side::Right)};
-    const auto offerBy = [&](const auto& keyOf, int bonus) {
-        const auto unlessWaiting = [&](Side side, OpId id) { return isWaiting[side][id] ? noKey : keyOf(side, id); };
-        for (const OpPair pair : uniquePairs(matching, unlessWaiting))
-            spreader.offer({pair, MatchReason::Name, bonus});
+    const auto pairsBy = [&](const auto& keyOf) {
+        return uniquePairs(matching, [&](Side side, OpId id) { return isWaiting[side][id] ? noKey : keyOf(side, id); });
     };
+    std::vector<OpPair> inTwinScopes;
+    std::vector<OpPair> namesakes;
+    inParallel([&] { inTwinScopes = pairsBy(nameInTwinScope); }, [&] { namesakes = pairsBy(wholeName); });
     // After a counter has shifted, the same name in the twin scope is the better guide.
-    offerBy(nameInTwinScope, twinScopeBonus);
-    offerBy(wholeName, 0);
+    for (const OpPair pair : inTwinScopes)
+        spreader.offer({pair, MatchReason::Name, twinScopeBonus});
+    for (const OpPair pair : namesakes)
+        spreader.offer({pair, MatchReason::Name});
 }
 
 void seedReplacements(Spreader& spreader)

@@ -47,18 +47,29 @@ IdVector<OpId, Bearing> bearingsOf(const Matching& matching, Side side, Directio
     return bearings;
 }
 
-IdVector<OpId, Place> placesOf(const Matching& matching, Side side)
+using Places = FlatMap<OpId, Place>; // Of the unmatched layers.
+
+// Empty unless both sides have some.
+BySide<Places> placesOf(const Matching& matching)
 {
-    const IdVector<OpId, Bearing> above = bearingsOf(matching, side, Direction::Up);
-    const IdVector<OpId, Bearing> below = bearingsOf(matching, side, Direction::Down);
-    IdVector<OpId, Place> places(above.size());
-    for (const OpId id : matching.graph(side).ops()) {
-        if (!matching.isFree(side, id) || matching.content(side, id) != Content::Data ||
-            !startsLayer(matching.op(side, id)))
-            continue;
-        const std::uint64_t gap = hashMix(indexOf(above[id].anchor), indexOf(below[id].anchor));
-        const std::uint64_t distances = hashMix(above[id].distance, below[id].distance);
-        places[id] = {gap, hashMix(hashMix(gap, distances), matching.traits(side, id).kind)};
+    BySide<std::vector<OpId>> layers;
+    for (const Side side : bothSides) {
+        std::ranges::copy_if(matching.freeOps(side), std::back_inserter(layers[side]), [&](OpId id) {
+            return matching.isFree(side, id) && matching.content(side, id) == Content::Data &&
+                   startsLayer(matching.op(side, id));
+        });
+        if (layers[side].empty())
+            return {};
+    }
+    BySide<Places> places;
+    for (const Side side : bothSides) {
+        const IdVector<OpId, Bearing> above = bearingsOf(matching, side, Direction::Up);
+        const IdVector<OpId, Bearing> below = bearingsOf(matching, side, Direction::Down);
+        for (const OpId id : layers[side]) {
+            const std::uint64_t gap = hashMix(indexOf(above[id].anchor), indexOf(below[id].anchor));
+            const std::uint64_t distances = hashMix(above[id].distance, below[id].distance);
+            places[side][id] = {gap, hashMix(hashMix(gap, distances), matching.traits(side, id).kind)};
+        }
     }
     return places;
 }
@@ -71,16 +82,13 @@ constexpr auto likenesses = std::to_array<Likeness>({
 });
 
 // For each gap, how many layers have a lookalike on the other side with the same `where`.
-FlatMap<std::uint64_t, int> lookalikesByGap(const Matching& matching, const BySide<IdVector<OpId, Place>>& places,
+FlatMap<std::uint64_t, int> lookalikesByGap(const Matching& matching, const BySide<Places>& places,
                                             std::uint64_t Place::*where, Likeness likeness)
 {
     FlatMap<std::uint64_t, int> spareOnLeft;
     FlatMap<std::uint64_t, int> found;
     for (const Side side : bothSides) {
-        for (const OpId id : places[side].ids()) {
-            const Place& place = places[side][id];
-            if (place.gap == noKey)
-                continue;
+        for (const auto& [id, place] : places[side]) {
             int& spare = spareOnLeft[hashMix(place.*where, likeness(matching.traits(side, id)))];
             if (side == Side::Right && spare > 0)
                 ++found[place.gap];
@@ -95,7 +103,7 @@ FlatMap<std::uint64_t, int> lookalikesByGap(const Matching& matching, const BySi
 void seedLayersByPlace(Spreader& spreader)
 {
     const Matching& matching = spreader.matching();
-    const BySide<IdVector<OpId, Place>> places = {placesOf(matching, Side::Left), placesOf(matching, Side::Right)};
+    const BySide<Places> places = placesOf(matching);
     // One layer put in and another taken out also leave the count as it was. A shift explains more there.
     FlatMap<std::uint64_t, bool> shiftedGaps;
     for (const Likeness likeness : likenesses) {
@@ -105,8 +113,9 @@ void seedLayersByPlace(Spreader& spreader)
                 shiftedGaps[gap] = true;
         }
     }
-    for (const OpPair pair : uniquePairs(matching, [&](Side side, OpId id) { return places[side][id].spot; })) {
-        if (!shiftedGaps.contains(places.left[pair.left].gap))
+    for (const OpPair pair :
+         uniquePairs(matching, [&](Side side, OpId id) { return places[side].valueOr(id, {}).spot; })) {
+        if (!shiftedGaps.contains(places.left.valueOr(pair.left, {}).gap))
             spreader.offer({pair, MatchReason::Place, samePlaceBonus});
     }
 }
@@ -114,9 +123,9 @@ void seedLayersByPlace(Spreader& spreader)
 void seedLoneLayers(Spreader& spreader)
 {
     const Matching& matching = spreader.matching();
-    const BySide<IdVector<OpId, Place>> places = {placesOf(matching, Side::Left), placesOf(matching, Side::Right)};
+    const BySide<Places> places = placesOf(matching);
     const auto lookInGap = [&](Side side, OpId id) {
-        const std::uint64_t gap = places[side][id].gap;
+        const std::uint64_t gap = places[side].valueOr(id, {}).gap;
         return gap == noKey ? noKey : hashMix(gap, likenesses.back()(matching.traits(side, id)));
     };
     for (const OpPair pair : uniquePairs(matching, lookInGap))

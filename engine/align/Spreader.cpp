@@ -1,9 +1,11 @@
 #include "engine/align/Spreader.h"
 
 #include "engine/base/FlatMap.h"
+#include "engine/base/Parallel.h"
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <tuple>
 
 namespace twinscope {
@@ -131,7 +133,7 @@ Spreader::Spreader(Matching& matching, SpreadRules rules, std::stop_token stop)
 void Spreader::offer(const Candidate& candidate)
 {
     if (const std::optional<int> priority = priorityOf(candidate))
-        m_queue.push({*priority, candidate});
+        m_offers.push_back({*priority, candidate});
 }
 
 void Spreader::offerBestOf(Group group, MatchReason reason)
@@ -170,11 +172,32 @@ std::optional<int> Spreader::priorityOf(const Candidate& candidate) const
     return evidence.score + (evidence.sameName ? sameNameBonus : 0) + delayOf(evidence);
 }
 
+// Spreading only offers, and matches nothing, so two threads can share a long list.
 void Spreader::spreadFromNewPairs()
 {
-    for (; m_spreadCount < m_matching.pairs().size() && !m_stop.stop_requested(); ++m_spreadCount) {
-        const OpPair pair = m_matching.pairs()[m_spreadCount];
+    constexpr std::size_t worthAThread = 4096;
+    const std::size_t end = m_matching.pairs().size();
+    const std::size_t begin = std::exchange(m_spreadCount, end);
+    if (end - begin < worthAThread) {
+        spreadFrom(begin, end);
+    } else {
+        Spreader second(m_matching, m_rules, m_stop);
+        const std::size_t middle = std::midpoint(begin, end);
+        inParallel([&] { spreadFrom(begin, middle); }, [&] { second.spreadFrom(middle, end); });
+        std::ranges::copy(second.m_offers, std::back_inserter(m_offers));
+    }
+    for (const Queued& offered : m_offers)
+        m_queue.push(offered);
+    m_offers.clear();
+}
+
+void Spreader::spreadFrom(std::size_t begin, std::size_t end)
+{
+    for (std::size_t at = begin; at < end && !m_stop.stop_requested(); ++at) {
+        const OpPair pair = m_matching.pairs()[at];
         for (const Direction direction : bothDirections) {
+            if (!m_matching.isOpen(at, direction))
+                continue;
             offerNeighbours(pair, direction);
             if (m_rules.bridgesGaps)
                 offerAcrossGap(pair, direction);

@@ -50,6 +50,7 @@ private:
 
     std::optional<int> priorityOf(const Candidate& candidate) const;
     void spreadFromNewPairs();
+    void spreadFrom(std::size_t begin, std::size_t end);
     void offerNeighbours(OpPair pair, Direction direction);
     void offerAcrossGap(OpPair pair, Direction direction);
     void gatherBeyond(Side side, OpId start, Direction direction);
@@ -61,6 +62,7 @@ private:
     Matching& m_matching;
     SpreadRules m_rules;
     std::stop_token m_stop;
+    std::vector<Queued> m_offers; // On their way into the queue.
     std::priority_queue<Queued> m_queue;
     std::size_t m_spreadCount = 0;         // Of the matching's pairs.
     BySide<std::vector<Member>> m_members; // Kept for its memory.

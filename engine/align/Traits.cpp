@@ -4,7 +4,7 @@
 #include "engine/align/LeadIns.h"
 #include "engine/align/ValueHash.h"
 #include "engine/analysis/PassThrough.h"
-#include "engine/base/Hash.h"
+#include "engine/base/Parallel.h"
 #include "engine/names/Naming.h"
 #include "engine/shapes/Shapes.h"
 
@@ -67,6 +67,26 @@ bool isSetFromData(const Flow& flow, const Graph& graph, OpId id)
            });
 }
 
+void findNameTraits(TraitGraph& side)
+{
+    const Graph& graph = side.graph;
+    IdVector<ScopeId, std::uint32_t> folders;
+    for (const ScopeId scope : graph.scopes())
+        folders.push_back(hashWithoutNumbers(graph.scope(scope).name));
+    PathHasher paths;
+    for (const BodyId bodyId : graph.bodies()) {
+        const std::uint32_t body = hashWithoutNumbers(graph.body(bodyId).name);
+        for (const OpId id : graph.body(bodyId).ops) {
+            const Op& op = graph.op(id);
+            Traits& traits = side.traits[id];
+            traits.name = op.name.empty() ? 0 : hashMix(body, hashText(op.name));
+            traits.path = paths.withoutNumbers(op.name) + body;
+            traits.label = hashWithoutNumbers(op.label);
+            traits.folder = folders[op.scope];
+        }
+    }
+}
+
 class TraitFinder {
 public:
     TraitFinder(TraitGraph& target, const Shapes& shapes)
@@ -79,8 +99,6 @@ public:
     {
         for (const OpType* type : m_graph.opTypes())
             m_kinds.push_back(shortMix(jobOf(m_graph, *type), 0));
-        for (const ScopeId scope : m_graph.scopes())
-            m_folders.push_back(hashWithoutNumbers(m_graph.scope(scope).name));
         for (const BodyId id : m_graph.bodies()) {
             const Body& body = m_graph.body(id);
             m_neverRuns.push_back(body.call == OpId::None ? id != BodyId::Top
@@ -99,7 +117,6 @@ public:
         traits.kind += m_neverRuns[op.body];
         traits.look = traits.kind;
         m_seeThrough[id] = nearlyPassesThrough(op);
-        findNameTraits(op, traits);
         if (!op.outputs.empty())
             traits.result = resultOf(op.outputs[0]);
         if (op.holdsValue()) {
@@ -175,7 +192,7 @@ public:
     }
 
     // Each round hashes what the neighbours saw in the round before, and so sees one link further.
-    void findSights(Direction direction, const std::stop_token& stop)
+    void findSights(Direction direction, const std::stop_token& stop) const
     {
         const Groups<OpId, OpId> watched = watchedNeighbours(direction);
         const std::span<const OpId> order = m_flow.order();
@@ -203,14 +220,10 @@ public:
     }
 
 private:
-    void findNameTraits(const Op& op, Traits& traits) const
-    {
-        const std::uint32_t body = hashWithoutNumbers(m_graph.body(op.body).name);
-        traits.name = op.name.empty() ? 0 : hashMix(body, hashText(op.name));
-        traits.path = hashWithoutNumbers(op.name) + body;
-        traits.label = hashWithoutNumbers(op.label);
-        traits.folder = m_folders[op.scope];
-    }
+    struct AttributeTraits {
+        std::uint32_t look = 0;
+        std::uint32_t width = 0;
+    };
 
     std::uint32_t resultOf(TensorId tensor) const
     {
@@ -259,15 +272,17 @@ private:
             traits.look += m_kernels[id];
     }
 
-    void findAttributeTraits(const Op& op, Traits& traits) const
+    void findAttributeTraits(const Op& op, Traits& traits)
     {
         for (const Attribute* attribute : op.attributes) {
-            if (!shapesLook(m_graph, *attribute, *op.type))
-                continue;
-            std::uint32_t& target = m_graph.dialect().opTable().roleOf(attribute->name) == AttributeRole::Width
-                                        ? traits.width
-                                        : traits.look;
-            target += shortMix(hashText(attribute->name), hashOf(attribute->value));
+            const auto [own, isNew] =
+                m_ofAttributes.tryEmplace(hashMix(op.type->index, std::hash<const void*>()(attribute)));
+            if (isNew && shapesLook(m_graph, *attribute, *op.type)) {
+                const bool isWidth = m_graph.dialect().opTable().roleOf(attribute->name) == AttributeRole::Width;
+                (isWidth ? own->width : own->look) = shortMix(hashText(attribute->name), hashOf(attribute->value));
+            }
+            traits.look += own->look;
+            traits.width += own->width;
         }
     }
 
@@ -308,8 +323,8 @@ private:
     const Flow& m_flow;
     const Shapes& m_shapes;
     IdVector<OpId, Traits>& m_traits;
-    std::vector<std::uint32_t> m_kinds; // By the index of the op type.
-    IdVector<ScopeId, std::uint32_t> m_folders;
+    std::vector<std::uint32_t> m_kinds;                     // By the index of the op type.
+    FlatMap<std::uint64_t, AttributeTraits> m_ofAttributes; // By the attribute's address and the op's type.
     IdVector<BodyId, std::uint8_t> m_neverRuns;
     IdVector<OpId, std::uint32_t> m_kernels;
     IdVector<OpId, std::uint8_t> m_seeThrough;
@@ -323,19 +338,23 @@ TraitGraph::TraitGraph(const Analysis& analysis, const std::stop_token& stop)
     , traits(graph.ops().size())
 {
     TraitFinder finder(*this, analysis.shapes());
-    for (const OpId id : flow.order()) {
-        if (stop.stop_requested())
-            return;
-        finder.findOwnTraits(id);
-        traits[id].isOnlyUpdated = analysis.purpose(id) == Purpose::StateUpdates || isSetFromData(flow, graph, id);
-    }
-    finder.findLayers();
-    finder.findLastLayers();
-    markLeadIns(*this);
-    finder.findReshapeRuns();
-    markGradients(*this);
-    for (const Direction direction : bothDirections)
-        finder.findSights(direction, stop);
+    const auto findFromWiring = [&] {
+        for (const OpId id : flow.order()) {
+            if (stop.stop_requested())
+                return;
+            finder.findOwnTraits(id);
+            traits[id].isOnlyUpdated = analysis.purpose(id) == Purpose::StateUpdates || isSetFromData(flow, graph, id);
+        }
+        finder.findLayers();
+        finder.findLastLayers();
+        markLeadIns(*this);
+        finder.findReshapeRuns();
+    };
+    inParallel(findFromWiring, [this] {
+        findNameTraits(*this);
+        markGradients(*this);
+    });
+    inParallel([&] { finder.findSights(Direction::Up, stop); }, [&] { finder.findSights(Direction::Down, stop); });
 
     for (const OpId id : graph.ops()) {
         const Traits& own = traits[id];

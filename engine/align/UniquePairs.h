@@ -16,13 +16,16 @@ std::vector<OpPair> uniquePairs(const Matching& matching, const KeyOf& keyOf)
         OpPair ops = {OpId::None, OpId::None};
         bool isRepeated = false;
     };
+    const Side fewer =
+        matching.freeOps(Side::Right).size() < matching.freeOps(Side::Left).size() ? Side::Right : Side::Left;
     FlatMap<std::uint64_t, Holders> holdersByKey;
-    for (const Side side : bothSides) {
-        for (const OpId id : matching.graph(side).ops()) {
+    for (const Side side : {fewer, opposite(fewer)}) {
+        for (const OpId id :
+             side == fewer || !holdersByKey.empty() ? matching.freeOps(side) : std::span<const OpId>()) {
             const std::uint64_t key = matching.isFree(side, id) ? keyOf(side, id) : noKey;
             if (key == noKey)
                 continue;
-            if (Holders* holders = side == Side::Left ? &holdersByKey[key] : holdersByKey.find(key)) {
+            if (Holders* holders = side == fewer ? &holdersByKey[key] : holdersByKey.find(key)) {
                 holders->isRepeated |= holders->ops[side] != OpId::None;
                 holders->ops[side] = id;
             }
@@ -30,9 +33,10 @@ std::vector<OpPair> uniquePairs(const Matching& matching, const KeyOf& keyOf)
     }
     std::vector<OpPair> pairs;
     for (const auto& [key, holders] : holdersByKey) {
-        if (!holders.isRepeated && holders.ops.right != OpId::None)
+        if (!holders.isRepeated && holders.ops[opposite(fewer)] != OpId::None)
             pairs.push_back(holders.ops);
     }
+    std::ranges::sort(pairs, {}, &OpPair::left);
     return pairs;
 }
 

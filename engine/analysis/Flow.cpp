@@ -15,7 +15,9 @@ void addProducerLinks(const Graph& graph, const Add& add)
         const OpId producer = graph.producer(tensor);
         if (producer == OpId::None)
             return;
-        const bool portMatters = graph.op(producer).category() != OpCategory::Saver;
+        // Tensors lie in the order of their ops, so a first output is known without a look at its op.
+        const bool isFirst = indexOf(tensor) == 0 || graph.producer(idAt<TensorId>(indexOf(tensor) - 1)) != producer;
+        const bool portMatters = !isFirst && graph.op(producer).category() != OpCategory::Saver;
         add(consumer, Link{producer, slot, portMatters ? static_cast<std::uint32_t>(graph.outputIndex(tensor)) : 0});
     };
     for (const OpId id : graph.ops()) {

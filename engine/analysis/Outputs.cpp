@@ -25,6 +25,12 @@ public:
         , m_purposes(purposes)
         , m_marks(m_graph.ops().size())
     {
+        for (const OpId id : m_flow.order()) {
+            m_trains = m_trains || m_purposes[id] == Purpose::Optimizers || m_purposes[id] == Purpose::Gradients;
+            if (isInModel(id))
+                m_order.push_back(id);
+        }
+        m_hasLoss = m_trains;
     }
 
     std::vector<TensorId> find() &&
@@ -80,23 +86,21 @@ private:
 
     void markWhatFollowsWeights()
     {
-        for (const OpId id : m_flow.order()) {
-            m_trains = m_trains || m_purposes[id] == Purpose::Optimizers || m_purposes[id] == Purpose::Gradients;
+        for (const OpId id : m_order) {
             const bool readsWeights = hasNeighbour(id, Direction::Up, [&](OpId from) {
                 return m_marks[from].followsWeights || m_flow.content(from) == Content::Weight;
             });
-            m_marks[id].followsWeights = m_flow.content(id) >= Content::Data && isInModel(id) &&
-                                         (readsWeights || m_graph.op(id).category() == OpCategory::Layer);
+            m_marks[id].followsWeights =
+                m_flow.content(id) >= Content::Data && (readsWeights || m_graph.op(id).category() == OpCategory::Layer);
             m_hasData = m_hasData || carriesData(id);
-            m_hasLoss = m_hasLoss || m_trains || looksLikeLoss(id);
+            m_hasLoss = m_hasLoss || looksLikeLoss(id);
         }
     }
 
     void markWhatLeadsOn()
     {
-        const std::span<const OpId> order = m_flow.order();
-        for (auto id = order.rbegin(); id != order.rend(); ++id) {
-            if (!isInModel(*id) || m_graph.op(*id).category() == OpCategory::Size)
+        for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) {
+            if (m_graph.op(*id).category() == OpCategory::Size)
                 continue;
             const OpCategory category = m_graph.op(*id).category();
             m_marks[*id].leadsToLayer =
@@ -123,8 +127,8 @@ private:
 
     void markScoring()
     {
-        for (const OpId id : m_flow.order()) {
-            m_marks[id].scores = isInModel(id) && m_flow.content(id) >= Content::Data &&
+        for (const OpId id : m_order) {
+            m_marks[id].scores = m_flow.content(id) >= Content::Data &&
                                  (m_purposes[id] == Purpose::Loss || meetsLabels(id) ||
                                   hasNeighbour(id, Direction::Up, [&](OpId from) { return m_marks[from].scores; }));
         }
@@ -158,10 +162,9 @@ private:
             if (leavesLoop(m_graph.op(id)) && !m_flow.consumers(id).empty())
                 loopsThatAreRead[m_graph.op(id).scope] = true;
         }
-        const std::span<const OpId> order = m_flow.order();
-        for (auto id = order.rbegin(); id != order.rend(); ++id) {
-            const bool isOutput = isInModel(*id) && canBeFetched(*id) && isUnreadResult(m_graph, *id) &&
-                                  !isByProduct(*id, loopsThatAreRead);
+        for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) {
+            const bool isOutput =
+                canBeFetched(*id) && isUnreadResult(m_graph, *id) && !isByProduct(*id, loopsThatAreRead);
             m_marks[*id].isOutput = isOutput;
             m_marks[*id].leadsToOutput =
                 carriesData(*id) && !m_marks[*id].scores &&
@@ -213,7 +216,7 @@ private:
             m_marks[predictionBehind(id)].isPrediction = true;
         }
         // A loss that is written by hand works on the prediction in several ways before the labels come in.
-        for (const OpId id : m_flow.order()) {
+        for (const OpId id : m_order) {
             Marks& marks = m_marks[id];
             marks.followsPrediction = !marks.leadsToLayer && hasNeighbour(id, Direction::Up, [&](OpId from) {
                 return m_marks[from].isPrediction || m_marks[from].followsPrediction;
@@ -227,6 +230,7 @@ private:
     const Graph& m_graph;
     const Flow& m_flow;
     const Purposes& m_purposes;
+    std::vector<OpId> m_order; // Without machinery.
     IdVector<OpId, Marks> m_marks;
     bool m_trains = false;
     bool m_hasLoss = false;

@@ -36,6 +36,8 @@ public:
         , m_spreads(spreads)
         , m_isInherited(differs.size(), false)
     {
+        if (std::find(differs.begin(), differs.end(), true) == differs.end())
+            return;
         trace(Side::Right);
         m_followers = {};
         trace(Side::Left);

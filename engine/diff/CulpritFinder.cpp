@@ -1,6 +1,7 @@
 #include "engine/diff/CulpritFinder.h"
 
 #include "engine/align/Traits.h"
+#include "engine/base/SharedPrefix.h"
 #include "engine/diff/NameEdit.h"
 #include "engine/names/Naming.h"
 
@@ -11,6 +12,8 @@ namespace {
 
 bool countsAllOpsTogether(const Graph& graph)
 {
+    if (graph.naming().style().countsEachName)
+        return false;
     std::size_t rising = 0;
     CountedName previous;
     bool mixesStems = false;
@@ -24,7 +27,7 @@ bool countsAllOpsTogether(const Graph& graph)
         mixesStems |= previous.counter && name.stem != previous.stem;
         previous = name;
     }
-    return !graph.naming().style().countsEachName && mixesStems && rising * 10 >= graph.fileOpCount() * 9;
+    return mixesStems && rising * 10 >= graph.fileOpCount() * 9;
 }
 
 } // namespace
@@ -80,19 +83,33 @@ void CulpritFinder::indexHolders()
 {
     const Graph& graph = m_pair.graph(m_side);
     m_holders.reserve(graph.ops().size() + graph.scopes().size());
+    // The leading parts of the name before, each with the rank that its holder is known to have.
+    struct Prefix {
+        std::size_t length = 0;
+        int rank = 0;
+    };
+    std::vector<Prefix> known;
+    const Op* before = nullptr;
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
         const OpRef ref = {m_side, id};
         // A scope is one-sided only if nothing in it is matched, and is then known by its layer.
         const bool isShared = !m_pair.isNew(ref) && m_pair.content(ref) != Content::Argument;
         const int rankInScope = isShared ? 3 : startsLayer(op) ? 2 : m_pair.content(ref) == Content::Data ? 1 : 0;
+        const std::size_t shared = before && before->body == op.body ? sharedPrefixLength(before->name, op.name) : 0;
+        before = &op;
         const std::string folded = graph.naming().collisionKey(op.name);
-        for (const std::string_view part : graph.naming().parts(op)) {
-            const std::size_t length = nameBefore(op.name, part).size() + part.size();
+        const std::vector<std::string_view> parts = graph.naming().parts(op);
+        known.resize(parts.size());
+        for (std::size_t at = 0; at < parts.size(); ++at) {
+            const std::size_t length = nameBefore(op.name, parts[at]).size() + parts[at].size();
             const int rank = length == op.name.size() ? 4 : rankInScope;
+            if (length > 0 && length <= shared && length == known[at].length && rank <= known[at].rank)
+                continue;
             Holder& holder = m_holders[keyOf(op.body, std::string_view(folded).substr(0, length))];
             if (rank > holder.rank)
                 holder = {id, rank};
+            known[at] = {length, holder.rank};
         }
     }
 }

@@ -1,11 +1,10 @@
 // All that is known about a pair before any of it is put into words.
 #pragma once
 
+#include "engine/base/Parallel.h"
 #include "engine/diff/Changes.h"
 #include "engine/diff/NameCauses.h"
 #include "engine/diff/OneSidedOps.h"
-
-#include <future>
 
 namespace twinscope {
 
@@ -13,10 +12,8 @@ struct Differences {
     Differences(BySide<ComparedGraph> graphs, const std::stop_token& stop)
         : pair(std::move(graphs), stop)
     {
-        auto causes = std::async(std::launch::async, [&] { return findNameCauses(pair, stop); });
-        changes = findChanges(pair, stop);
-        oneSided = findOneSidedOps(pair, stop);
-        names = causes.get();
+        inParallel([&] { changes = findChanges(pair, stop); }, [&] { names = findNameCauses(pair, stop); },
+                   [&] { oneSided = areUnrelated() ? OneSidedOps() : findOneSidedOps(pair, stop); });
     }
 
     bool areUnrelated() const
@@ -27,7 +24,7 @@ struct Differences {
 
     AlignedPair pair;
     Changes changes;
-    OneSidedOps oneSided;
+    OneSidedOps oneSided; // Empty for unrelated graphs, where that is all ops.
     NameCauses names;
 };
 

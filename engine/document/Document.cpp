@@ -1,5 +1,6 @@
 #include "engine/document/Document.h"
 
+#include "engine/base/Parallel.h"
 #include "engine/conversion/Judgement.h"
 #include "engine/formats/Reader.h"
 
@@ -28,13 +29,9 @@ BySide<AnalysisPtr> analysesOfPair(const Document& document, const std::stop_tok
 {
     // The sides are seldom of one size, so the threads divide the work by its kind as well.
     const BySide<ModelPtr>& models = document.models;
-    auto right = std::async(std::launch::async, [&] {
-        models.left->flow(stop);
-        return models.right->analysis(stop);
-    });
-    models.left->shapes(stop);
-    models.right->flow(stop);
-    return {models.left->analysis(stop), right.get()};
+    inParallel([&] { models.left->shapes(stop); }, [&] { models.left->flow(stop); },
+               [&] { models.right->analysis(stop); });
+    return {models.left->analysis(stop), models.right->analysis(stop)};
 }
 
 ComparisonPtr compareSides(const Document& document, const std::stop_token& stop)

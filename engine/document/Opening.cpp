@@ -1,6 +1,7 @@
 #include "engine/document/Opening.h"
 
 #include "engine/arrival/Arrival.h"
+#include "engine/base/Parallel.h"
 #include "engine/shapes/Overrides.h"
 
 #include <QFileInfo>
@@ -179,6 +180,7 @@ Status prepareModelForDrawing(const Model& model, const OpenOptions& options)
     auto names = std::async(std::launch::async, [&] {
         model.flow(options.stop);
         model.names(options.stop);
+        model.summary(options.stop);
     });
     if (Status inferred = inferForDrawing(model, options); !inferred)
         return inferred;
@@ -193,15 +195,20 @@ void compareForDrawing(const Document& document, const OpenOptions& options)
 {
     if (document.isPair())
         options.progress("Comparing the graphs");
-    auto prepared = std::async(std::launch::async, [&] {
-        for (const Side side : document.sides()) {
+    const auto prepare = [&] {
+        for (const Side side : document.sides())
             document.models[side]->layers(options.stop);
+        for (const Side side : document.sides()) {
             document.models[side]->summary(options.stop);
             document.models[side]->names(options.stop);
         }
-    });
-    document.comparison(options.stop);
-    prepared.get();
+    };
+    const auto compareThenHelp = [&] {
+        document.comparison(options.stop);
+        for (const Side side : document.sides()) // The other thread comes to these last.
+            document.models[document.isPair() ? opposite(side) : side]->names(options.stop);
+    };
+    inParallel(compareThenHelp, prepare);
 }
 
 } // namespace
