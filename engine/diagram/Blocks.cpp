@@ -5,6 +5,8 @@
 #include "engine/diagram/Stacks.h"
 #include "engine/diagram/Titles.h"
 
+#include <future>
+
 namespace twinscope {
 namespace {
 
@@ -16,16 +18,25 @@ constexpr int calmCount = 21;
 constexpr int mostSiblings = 24;
 constexpr int lastResortCount = 10;
 constexpr int deepestBlock = 12;
+// More boxes than this in one row are wider than a screen.
+constexpr std::uint32_t calmColumns = 6;
+constexpr int mainBranches = 3;
 
 constexpr int leastNumberedTerminals = 4;
 constexpr int mostLooseTerminals = 5;
+constexpr std::size_t lettersInRow = 110;
+
+// Such a group is open in the first picture, whether it fits or not.
+bool holdsMostLayers(const Regrouping& regrouping, NodeId group)
+{
+    return regrouping.node(group).layerCount * 3 > regrouping.node(NodeId::Root).layerCount * 2;
+}
 
 bool isCrowded(const Regrouping& regrouping, const Siblings& siblings)
 {
     const OutlineNode& parent = regrouping.node(siblings.parent);
     const bool sharesFirstPicture = parent.kind == NodeKind::Scope && siblings.parent != NodeId::Root &&
-                                    parent.layerCount > mostSiblings &&
-                                    parent.layerCount * 3 > regrouping.node(NodeId::Root).layerCount * 2;
+                                    parent.layerCount > mostSiblings && holdsMostLayers(regrouping, siblings.parent);
     return siblings.size() > calmCount ||
            extentOf(siblings).first > (sharesFirstPicture ? calmRowsOfBackbone : calmRows);
 }
@@ -51,10 +62,14 @@ void arrangeLayers(Regrouping& regrouping, Siblings& siblings, int depth)
     gatherIfCrowded([&] { return findSizedStages(regrouping, siblings); });
     if (siblings.size() > mostSiblings)
         gatherIfCrowded([&] { return cutAtNarrowPlaces(siblings, lastResortCount); });
+    while (holdsMostLayers(regrouping, siblings.parent) && extentOf(siblings).second > calmColumns) {
+        const SiblingRun lesser = gatherLesserBranches(regrouping, siblings, mainBranches);
+        regrouping.settle(regrouping.gather(siblings, {&lesser, 1}).front());
+    }
     regrouping.settle(siblings);
 }
 
-// past_key_values.0.key and its kin become one box. So do all the others, if they are still many.
+// past_key_values.0.key and its kin become one box. So do all the others, if they are still many or their names long.
 void stackTerminals(Regrouping& regrouping, std::vector<NodeId> terminals, Gathering gathering)
 {
     const Outline& outline = regrouping.outline();
@@ -74,7 +89,11 @@ void stackTerminals(Regrouping& regrouping, std::vector<NodeId> terminals, Gathe
             runs.push_back({siblings.size(), static_cast<int>(members.size()), gathering});
         std::ranges::copy(members, std::back_inserter(isStack ? siblings.nodes : terminals));
     }
-    if (std::ssize(terminals) > mostLooseTerminals)
+    std::size_t letters = 0;
+    for (const NodeId id : terminals)
+        letters += plainTitle(outline, id, outline.sides().front()).size();
+    if (std::ssize(terminals) > mostLooseTerminals ||
+        (std::ssize(terminals) >= leastNumberedTerminals && letters > lettersInRow))
         runs.push_back({siblings.size(), static_cast<int>(terminals.size()), gathering});
     std::ranges::copy(terminals, std::back_inserter(siblings.nodes));
     if (runs.size() > mostLooseTerminals)
@@ -113,9 +132,10 @@ Groups<NodeId, std::pair<NodeId, NodeId>> linksBetweenSiblings(const Outline& ou
 
 IdVector<NodeId, std::int64_t> arrangeSiblings(Outline& outline, const OpLooks& opLooks)
 {
-    const auto links = linksBetweenSiblings(outline);
+    auto linking = std::async(std::launch::async, [&] { return linksBetweenSiblings(outline); });
     const IdRange<NodeId> original = outline.nodes();
     Regrouping regrouping(outline, opLooks);
+    const auto links = linking.get();
     std::vector<NodeId> inputs;
     std::vector<NodeId> outputs;
     for (const NodeId parent : original) {

@@ -1,5 +1,6 @@
 #include "engine/diagram/Board.h"
 
+#include "engine/base/Parallel.h"
 #include "engine/diagram/Titles.h"
 
 namespace twinscope {
@@ -38,11 +39,16 @@ Board Board::open(DocumentPtr document, bool isSplit, const AsideChoices& choice
 {
     Board board{.document = std::move(document), .conversion = conversion};
     const std::span<const Side> sides = board.document->sides();
-    const std::size_t sidesPerSheet = isSplit ? 1 : sides.size();
-    for (std::size_t first = 0; first < sides.size(); first += sidesPerSheet) {
-        const auto outline = std::make_shared<const Outline>(board.document, sides.subspan(first, sidesPerSheet),
-                                                             choices, granularity, conversion);
-        board.sheets.push_back({outline, {.open = openingFolds(*outline)}});
+    const auto sheetOfSides = [&](std::span<const Side> shown) -> Sheet {
+        const auto outline = std::make_shared<const Outline>(board.document, shown, choices, granularity, conversion);
+        return {outline, {.open = openingFolds(*outline)}};
+    };
+    if (isSplit && sides.size() == 2) {
+        board.sheets.resize(2);
+        inParallel([&] { board.sheets.front() = sheetOfSides(sides.first(1)); },
+                   [&] { board.sheets.back() = sheetOfSides(sides.last(1)); });
+    } else if (!sides.empty()) {
+        board.sheets.push_back(sheetOfSides(sides));
     }
     return board;
 }

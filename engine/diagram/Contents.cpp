@@ -152,6 +152,8 @@ QString blockKindText(const Outline& outline, NodeId block, Side side)
     const Gathering gathering = outline.node(block).gathering;
     if (gathering == Gathering::UnusedValues)
         return "Unused values";
+    if (gathering == Gathering::OtherBranches)
+        return "Other branches";
     if (gathering == Gathering::SideInput)
         return makesAMask(outline, block, side) ? "Mask" : "Side input";
 
@@ -208,6 +210,7 @@ Phrase explainGroup(const Outline& outline, NodeId group, Side side)
 {
     constexpr std::array gatherings = {"A path, and a skip around it",
                                        "Paths that part from one place",
+                                       "The lesser paths of a row that would be too wide",
                                        "Layers that follow each other",
                                        "Layers that work at one size, or whose names start alike",
                                        "Layers beside the main path, whose result is used all along it",

@@ -95,8 +95,8 @@ void openWhatFits(const Outline& outline, NodeId top, NodeSet& open)
         const bool fits = rowsThen <= fittingRows && boxes + node.childCount <= fittingBoxes &&
                           columns + node.columns <= fittingColumns + 1;
         // A group that hides most of the model is worth a longer picture.
-        const bool holdsTheModel =
-            node.kind != NodeKind::Stack && isHeavy && node.layerCount * 3 > whole.layerCount * 2;
+        const bool holdsTheModel = node.kind != NodeKind::Stack && isHeavy &&
+                                   node.layerCount * 3 > whole.layerCount * 2 && node.columns <= fittingColumns + 1;
         const bool isLid =
             modelBoxes == 1 ? node.childCount <= fittingBoxes
                             : holdsTheModel && rowsThen <= fittingRows + 2 && boxes + node.childCount <= fittingBoxes;

@@ -1,5 +1,6 @@
 #include "engine/diagram/Outline.h"
 
+#include "engine/base/Parallel.h"
 #include "engine/diagram/Blocks.h"
 #include "engine/diagram/OutlineTree.h"
 #include "engine/diagram/PinnedOps.h"
@@ -53,17 +54,19 @@ Outline::Outline(DocumentPtr document, std::span<const Side> sides, const AsideC
     , m_sides(sides.begin(), sides.end())
     , m_granularity(granularity)
 {
-    std::future<OpLooks> looks = std::async(std::launch::async, [this] { return findOpLooks(*m_document, m_sides); });
-    classify(choices);
     OutlineTree tree(*this);
+    inParallel([&] { classify(choices); }, [&] { tree.findDrawnScopes(); });
+    std::future<OpLooks> looks = std::async(std::launch::async, [this] { return findOpLooks(*m_document, m_sides); });
     tree.grow();
     for (const Side side : m_sides) {
         findProblems(side);
         hostFoldedOps(side);
     }
-    count();
-    for (const Side side : m_sides)
-        link(side);
+    inParallel([this] { count(); },
+               [this] {
+                   for (const Side side : m_sides)
+                       link(side);
+               });
     if (showsLayers())
         tree.addOutputs();
     OutlineNodes scratch;
@@ -179,18 +182,23 @@ MarkCounts Outline::marksOf(OpRef op) const
 void Outline::count()
 {
     for (const Side side : m_sides) {
-        const GraphSummary* summary = showsLayers() ? &m_document->models[side]->summary() : nullptr;
         for (const OpId op : m_document->graph(side).ops()) {
             OutlineNode& node = m_nodes[m_parts[side].nodes[op]];
             node.layerCount = node.isInput ? 0 : 1;
-            if (summary)
-                node.parameters[side] = saturatedSum(node.parameters[side], summary->parametersHeld.valueOr(op, 0));
-            MarkCounts marks = marksOf({side, op});
-            if (side != m_sides.front())
-                marks.renamed = marks.changed = 0;
-            node.marks += marks;
+            if (m_document->isPair() || m_parts[side].problems[op]) {
+                MarkCounts marks = marksOf({side, op});
+                if (side != m_sides.front())
+                    marks.renamed = marks.changed = 0;
+                node.marks += marks;
+            }
             ++node.opCounts[side];
             node.fileOpCounts[side] += m_document->graph(side).op(op).isSynthetic() ? 0 : 1;
+        }
+        if (!showsLayers())
+            continue;
+        for (const auto& [op, held] : m_document->models[side]->summary().parametersHeld) {
+            std::int64_t& parameters = m_nodes[m_parts[side].nodes[op]].parameters[side];
+            parameters = saturatedSum(parameters, held);
         }
     }
     for (const Finding& finding : m_document->findings()) {
@@ -226,6 +234,7 @@ void Outline::link(Side side)
     const Graph& graph = m_document->graph(side);
     const SideParts& parts = m_parts[side];
     std::vector<TensorId> scratch;
+    m_links.reserve(m_links.size() + 2 * graph.ops().size());
     for (const OpId op : graph.ops()) {
         if (parts.appearances[op] != Appearance::Box)
             continue;

@@ -25,11 +25,12 @@ enum class NodeKind : std::uint8_t {
 
 // Why the members of a Block or a Stack are together.
 enum class Gathering : std::uint8_t {
-    Residual,  // A path, and a skip around it.
-    Branches,  // Paths that part and meet again, or part for good.
-    Run,       // Layers that follow each other.
-    Stage,     // What lies between two changes of the image's size, or shares the start of its name.
-    SideInput, // What is prepared beside the main path, such as a mask.
+    Residual,      // A path, and a skip around it.
+    Branches,      // Paths that part and meet again, or part for good.
+    OtherBranches, // The lesser ones of a row that is too wide.
+    Run,           // Layers that follow each other.
+    Stage,         // What lies between two changes of the image's size, or shares the start of its name.
+    SideInput,     // What is prepared beside the main path, such as a mask.
     UnusedValues,
     Identical,
     Resized, // Repeats that differ only in their sizes.

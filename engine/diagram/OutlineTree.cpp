@@ -26,19 +26,24 @@ IdVector<OpId, ScopeId> drawnScopes(const Graph& graph)
 {
     const auto keyOf = [](ScopeId parent, std::string_view name) { return hashMix(indexOf(parent), hashText(name)); };
     FlatMap<std::uint64_t, ScopeId> namesakes;
+    namesakes.reserve(graph.scopes().size());
+    IdVector<ScopeId, bool> hasInnerScopes(graph.scopes().size(), false);
     IdVector<OpId, ScopeId> drawn(graph.ops().size(), ScopeId::None);
     for (const ScopeId id : graph.scopes()) {
         const Scope& scope = graph.scope(id);
-        if (scope.call != OpId::None)
+        if (scope.call != OpId::None) {
             drawn[scope.call] = id;
-        else if (graph.naming().style().namesSpellScopes)
+        } else if (graph.naming().style().namesSpellScopes && id != ScopeId::Root) {
             namesakes[keyOf(scope.parent, scope.name)] = id;
+            hasInnerScopes[scope.parent] = true;
+        }
     }
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
         if (drawn[id] != ScopeId::None)
             continue;
-        const ScopeId namesake = namesakes.valueOr(keyOf(op.scope, op.label), ScopeId::None);
+        const ScopeId namesake =
+            hasInnerScopes[op.scope] ? namesakes.valueOr(keyOf(op.scope, op.label), ScopeId::None) : ScopeId::None;
         drawn[id] = namesake != ScopeId::None && isComputedIn(graph, op, namesake) ? namesake : op.scope;
     }
     return drawn;
@@ -84,15 +89,23 @@ OutlineTree::OutlineTree(Outline& outline)
 {
 }
 
+void OutlineTree::findDrawnScopes()
+{
+    for (const Side side : m_outline.sides())
+        m_drawnScopes[side] = drawnScopes(m_document.graph(side));
+}
+
 void OutlineTree::grow()
 {
     std::size_t likelyNodes = 0;
     for (const Side side : m_outline.sides()) {
         const Graph& graph = m_document.graph(side);
-        m_drawnScopes[side] = drawnScopes(graph);
+        m_latestGroups[side].assign(graph.scopes().size(), NodeId::None);
+        if (m_outline.showsLayers())
+            m_layerNodes[side].assign(m_outline.layers(side).ids().size(), NodeId::None);
         likelyNodes += graph.ops().size() + graph.scopes().size();
     }
-    m_outline.m_nodes.reserve(likelyNodes);
+    m_outline.m_nodes.reserve(2 * likelyNodes); // With layers, blocks and outputs. Untouched pages cost nothing.
     m_outline.m_nodes.add({.scopes = {ScopeId::Root, ScopeId::Root}});
     if (m_outline.sides().size() == 2) {
         mapSecondaryScopes();
@@ -261,9 +274,10 @@ NodeId OutlineTree::groupFor(Purpose section, Side side, ScopeId scope)
         return NodeId::Root;
     if (m_layerGroups && section == Purpose::Model && isPlainCall(m_document.graph(side), scope))
         return groupFor(section, side, m_document.graph(side).scope(scope).parent);
-    const std::uint64_t key = indexOf(scope) << 16U | indexOf(section) << 8U | indexOf(side);
-    if (const NodeId* known = m_groups.find(key))
-        return *known;
+    for (NodeId known = m_latestGroups[side][scope]; known != NodeId::None; known = m_earlierGroups[known]) {
+        if (m_outline.node(known).section == section)
+            return known;
+    }
 
     OutlineNode group{.kind = NodeKind::Section, .section = section, .parent = NodeId::Root};
     group.scopes = {ScopeId::Root, ScopeId::Root};
@@ -274,13 +288,16 @@ NodeId OutlineTree::groupFor(Purpose section, Side side, ScopeId scope)
         group.scopes[opposite(side)] =
             side == m_primary && !m_secondaryScopes.empty() ? m_secondaryScopes[scope] : ScopeId::None;
     }
-    return m_groups[key] = add(group);
+    const NodeId id = add(group);
+    m_earlierGroups.resize(indexOf(id) + 1);
+    m_earlierGroups[id] = std::exchange(m_latestGroups[side][scope], id);
+    return id;
 }
 
 NodeId OutlineTree::groupFor(LayerRef layer)
 {
-    if (const NodeId* known = m_layerNodes[layer.side].find(layer.layer))
-        return *known;
+    if (const NodeId known = m_layerNodes[layer.side][layer.layer]; known != NodeId::None)
+        return known;
     const ScopeId scope = m_layerGroups->scopeOf(layer);
     const LayerRef outer = m_layerGroups->around(layer);
     // A call stays with its bodies, whatever plumbing it hosts.
@@ -397,34 +414,43 @@ void OutlineTree::dissolveModelWrappers()
 IdVector<NodeId, NodeId> sortInPreOrder(OutlineNodes& nodes, const IdVector<NodeId, std::int64_t>& places,
                                         OutlineNodes& scratch)
 {
+    // Nodes are large, so the order is worked out on the side, and each is then copied once.
+    IdVector<NodeId, NodeId> parents;
+    parents.reserve(nodes.size());
+    for (const OutlineNode& node : nodes)
+        parents.push_back(node.parent);
     const Groups<NodeId, NodeId> children(nodes.size(), [&](const auto& add) {
-        for (const NodeId id : nodes.ids()) {
-            if (nodes[id].parent != NodeId::None)
-                add(nodes[id].parent, id);
+        for (const NodeId id : parents.ids()) {
+            if (parents[id] != NodeId::None)
+                add(parents[id], id);
         }
     });
     const auto placeOf = [&](NodeId id) {
-        return std::tuple(nodes[id].kind == NodeKind::Section, places.empty() ? 0 : places[id], id);
+        const bool isSection = parents[id] == NodeId::Root && nodes[id].kind == NodeKind::Section;
+        return std::tuple(isSection, places.empty() ? 0 : places[id], id);
     };
     IdVector<NodeId, NodeId> newIds(nodes.size(), NodeId::None);
-    OutlineNodes& sorted = scratch;
-    sorted.clear();
-    sorted.reserve(nodes.capacity());
+    IdVector<NodeId, NodeId> oldIds;
+    oldIds.reserve(nodes.size());
     for (std::vector<NodeId> pending{NodeId::Root}; !pending.empty();) {
         const NodeId id = pending.back();
         pending.pop_back();
-        OutlineNode node = nodes[id];
-        node.parent = id == NodeId::Root ? NodeId::None : newIds[node.parent];
-        node.childCount = static_cast<std::uint32_t>(children[id].size());
-        node.end = idAt<NodeId>(sorted.size() + 1);
-        newIds[id] = sorted.add(node);
+        newIds[id] = oldIds.add(id);
         const auto added = pending.insert(pending.end(), children[id].rbegin(), children[id].rend());
-        if (!places.empty() || id == NodeId::Root)
+        if (!std::ranges::is_sorted(added, pending.end(), std::greater(), placeOf))
             std::ranges::sort(added, pending.end(), std::greater(), placeOf);
     }
-    for (std::size_t index = sorted.size(); index-- > 1;) {
-        const OutlineNode& node = sorted[idAt<NodeId>(index)];
-        sorted[node.parent].end = std::max(sorted[node.parent].end, node.end);
+    IdVector<NodeId, std::uint32_t> sizes(nodes.size(), 1);
+    std::for_each(oldIds.rbegin(), oldIds.rend() - 1, [&](NodeId id) { sizes[parents[id]] += sizes[id]; });
+
+    OutlineNodes& sorted = scratch;
+    sorted.clear();
+    sorted.reserve(nodes.capacity());
+    for (const NodeId id : oldIds) {
+        OutlineNode& node = sorted.emplace_back(nodes[id]);
+        node.parent = id == NodeId::Root ? NodeId::None : newIds[parents[id]];
+        node.childCount = static_cast<std::uint32_t>(children[id].size());
+        node.end = idAt<NodeId>(indexOf(newIds[id]) + sizes[id]);
     }
     nodes.swap(sorted);
     return newIds;

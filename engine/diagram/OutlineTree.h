@@ -10,6 +10,8 @@ class OutlineTree {
 public:
     explicit OutlineTree(Outline& outline);
 
+    // This comes first, and needs nothing of the outline.
+    void findDrawnScopes();
     // Afterwards a parent precedes its children, and a node that was dropped has no parent.
     void grow();
     // Adds an Output for each of the model's outputs, with its link. Every op must have its node.
@@ -35,12 +37,14 @@ private:
     BySide<IdVector<OpId, ScopeId>> m_drawnScopes;
     IdVector<ScopeId, ScopeId> m_primaryScopes;   // For each scope of the other side, or None.
     IdVector<ScopeId, ScopeId> m_secondaryScopes; // The way back.
-    FlatMap<std::uint64_t, NodeId> m_groups;
+    // A scope has a group in each section that it has ops in. Those are few, so they are chained.
+    BySide<IdVector<ScopeId, NodeId>> m_latestGroups;
+    IdVector<NodeId, NodeId> m_earlierGroups;
     BySide<IdVector<OpId, BandId>> m_bandOf; // Empty where there are no groups.
     IdVector<BandId, NodeId> m_bandNodes;
     FlatMap<OpId, OpId> m_sharers; // Where a group has one box on each side: the primary's op, by the other's.
     std::optional<LayerGroups> m_layerGroups;
-    BySide<FlatMap<LayerId, NodeId>> m_layerNodes;
+    BySide<IdVector<LayerId, NodeId>> m_layerNodes;
 };
 
 // Renumbers the nodes, drops those with no parent, and sets `end` and `childCount`. Returns each node's new id.

@@ -145,6 +145,12 @@ std::vector<SiblingRun> runsBetween(std::vector<int> starts, int size, Gathering
 
 void sortInDataOrder(Siblings& siblings)
 {
+    Siblings asListed = siblings;
+    asListed.sortArcs();
+    if (asListed.isChain()) {
+        siblings = std::move(asListed);
+        return;
+    }
     const std::vector<int> rows = rankBoxes(siblings.nodes.size(), siblings.arcs);
     std::vector<int> order(siblings.nodes.size());
     std::iota(order.begin(), order.end(), 0);
@@ -185,6 +191,8 @@ void sortInDataOrder(Siblings& siblings)
 
 std::vector<SiblingRun> hoistSideInputs(const Regrouping& regrouping, Siblings& siblings, bool isCrowded)
 {
+    if (siblings.isChain() && regrouping.node(siblings.nodes.front()).layerCount > 0)
+        return {};
     // The main path is the one with the most parameters, and then layers. All that follows from its start is main.
     struct Path {
         std::pair<double, std::uint32_t> weight;
@@ -381,6 +389,42 @@ std::vector<SiblingRun> cutAtNarrowPlaces(const Siblings& siblings, int count)
         starts.push_back(static_cast<int>(std::min_element(first, last) - crossing.begin()));
     }
     return runsBetween(starts, siblings.size(), Gathering::Run);
+}
+
+SiblingRun gatherLesserBranches(const Regrouping& regrouping, Siblings& siblings, int kept)
+{
+    const std::vector<int> depths = depthsOf(siblings);
+    std::vector<std::vector<int>> rows(std::ranges::max(depths) + 1);
+    for (int at = 0; at < siblings.size(); ++at)
+        rows[depths[at]].push_back(at);
+    std::vector<int>& widest = *std::ranges::max_element(rows, {}, [](const auto& row) { return row.size(); });
+
+    // A branch weighs as much as the heaviest path from it: its parameters, and then its layers.
+    const Neighbours producers = producersOf(siblings);
+    std::vector<std::pair<double, std::uint32_t>> weights(siblings.nodes.size());
+    for (int at = siblings.size(); at-- > 0;) {
+        const OutlineNode& node = regrouping.node(siblings.nodes[at]);
+        weights[at] = {weights[at].first + parametersOf(node), weights[at].second + node.layerCount};
+        for (const int producer : producers[at])
+            weights[producer] = std::max(weights[producer], weights[at]);
+    }
+    std::ranges::stable_sort(widest, std::greater(), [&](int at) { return weights[at]; });
+
+    enum class Part : std::uint8_t { Before, Gathered, After };
+    std::vector<Part> parts(siblings.nodes.size(), Part::Before);
+    for (const int at : std::span(widest).subspan(kept))
+        parts[at] = Part::Gathered;
+    const auto isGathered = [&](int at) { return parts[at] == Part::Gathered; };
+    for (int at = 0; at < siblings.size(); ++at) {
+        if (depths[at] > depths[widest.front()])
+            parts[at] = std::ranges::all_of(producers[at], isGathered) ? Part::Gathered : Part::After;
+    }
+    std::vector<int> order(siblings.nodes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int at) { return parts[at]; });
+    siblings.reorder(order);
+    return {static_cast<int>(std::ranges::count(parts, Part::Before)),
+            static_cast<int>(std::ranges::count(parts, Part::Gathered)), Gathering::OtherBranches};
 }
 
 } // namespace twinscope

@@ -21,5 +21,7 @@ std::vector<SiblingRun> findNamedStages(Regrouping& regrouping, const Siblings& 
 std::vector<SiblingRun> findSizedStages(const Regrouping& regrouping, const Siblings& siblings);
 // As a last resort: at most `count` runs of about one length, cut where the fewest edges cross.
 std::vector<SiblingRun> cutAtNarrowPlaces(const Siblings& siblings, int count);
+// Makes one run of the lesser branches that start in the widest row, and leaves the `kept` heaviest as they are.
+SiblingRun gatherLesserBranches(const Regrouping& regrouping, Siblings& siblings, int kept);
 
 } // namespace twinscope

@@ -8,15 +8,6 @@
 namespace twinscope {
 namespace {
 
-void sortArcs(std::vector<Arc>& arcs)
-{
-    const auto ends = [](const Arc& arc) { return std::pair(arc.from, arc.to); };
-    std::ranges::sort(arcs, {}, ends);
-    arcs.erase(std::unique(arcs.begin(), arcs.end(),
-                           [&](const Arc& one, const Arc& other) { return ends(one) == ends(other); }),
-               arcs.end());
-}
-
 // An exporter reshapes a table of positions once, in the first layer that needs it.
 bool isSideLayout(const Document& document, OpRef ref)
 {
@@ -32,6 +23,22 @@ void addLook(Look& whole, const Look& part)
 
 } // namespace
 
+bool Siblings::isChain() const
+{
+    return std::ranges::count_if(arcs, [](const Arc& arc) { return arc.from + 1 == arc.to; }) + 1 == size() &&
+           std::ranges::all_of(arcs, [](const Arc& arc) { return arc.from < arc.to; });
+}
+
+void Siblings::sortArcs()
+{
+    const auto ends = [](const Arc& arc) { return std::pair(arc.from, arc.to); };
+    if (!std::ranges::is_sorted(arcs, {}, ends))
+        std::ranges::sort(arcs, {}, ends);
+    arcs.erase(std::unique(arcs.begin(), arcs.end(),
+                           [&](const Arc& one, const Arc& other) { return ends(one) == ends(other); }),
+               arcs.end());
+}
+
 void Siblings::reorder(std::span<const int> order)
 {
     std::vector<int> newPositions(nodes.size());
@@ -42,11 +49,13 @@ void Siblings::reorder(std::span<const int> order)
     }
     for (Arc& arc : arcs)
         arc = {newPositions[arc.from], newPositions[arc.to]};
-    sortArcs(arcs);
+    sortArcs();
 }
 
 std::pair<std::uint32_t, std::uint32_t> extentOf(const Siblings& siblings)
 {
+    if (siblings.isChain())
+        return {siblings.size(), 1};
     std::vector<std::uint32_t> rows(siblings.nodes.size(), 0);
     for (const Arc& arc : siblings.arcs) {
         rows[arc.to] = std::max(rows[arc.to], rows[arc.from] + 1);
@@ -63,6 +72,8 @@ Regrouping::Regrouping(Outline& outline, const OpLooks& opLooks)
     , m_ends(outline.nodes().size(), {NodeId::None, NodeId::None})
     , m_places(outline.nodes().size(), 0)
 {
+    for (const Side side : bothSides)
+        m_nameOf[side].resize(outline.nodes().size());
     findLooks(opLooks);
 }
 
@@ -102,10 +113,10 @@ void Regrouping::findLooks(const OpLooks& opLooks)
 
 const std::string& Regrouping::nameOf(NodeId id, Side side)
 {
-    const auto [names, isNew] = m_names.try_emplace(id);
-    for (const Side each : isNew ? m_outline.sides() : std::span<const Side>())
-        names->second[each] = givenName(m_outline, id, each);
-    return names->second[side];
+    const std::string*& name = m_nameOf[side][id];
+    if (!name)
+        name = &m_names.emplace_back(m_outline.shows(side) ? givenName(m_outline, id, side) : std::string());
+    return *name;
 }
 
 NodeId Regrouping::addGroup(NodeId parent, std::span<const NodeId> members, Gathering gathering)
@@ -133,7 +144,8 @@ NodeId Regrouping::addGroup(NodeId parent, std::span<const NodeId> members, Gath
         }
         nodes[member].parent = id;
     }
-    m_names[id] = names;
+    for (const Side side : bothSides)
+        m_nameOf[side].add(&m_names.emplace_back(std::move(names[side])));
     m_looks.add(look);
     m_ends.add({m_ends[members.front()].first, m_ends[members.back()].second});
     m_places.add(m_places[members.front()]);
@@ -166,7 +178,7 @@ std::vector<Siblings> Regrouping::gather(Siblings& siblings, std::span<const Sib
         else
             outer.arcs.push_back({newPositions[arc.from], newPositions[arc.to]});
     }
-    sortArcs(outer.arcs);
+    outer.sortArcs();
     siblings = std::move(outer);
     return members;
 }

@@ -14,6 +14,9 @@ struct Siblings {
     std::vector<Arc> arcs; // Between positions in `nodes`, sorted and each once. Those that close a loop are left out.
 
     int size() const { return static_cast<int>(nodes.size()); }
+    // Whether each feeds the next, which leaves no other order.
+    bool isChain() const;
+    void sortArcs();
     // Puts the nodes at these old positions in this order.
     void reorder(std::span<const int> order);
 };
@@ -53,7 +56,8 @@ private:
     IdVector<NodeId, Look> m_looks;
     IdVector<NodeId, std::pair<NodeId, NodeId>> m_ends;
     IdVector<NodeId, std::int64_t> m_places;
-    std::unordered_map<NodeId, BySide<std::string>> m_names;
+    std::deque<std::string> m_names;
+    BySide<IdVector<NodeId, const std::string*>> m_nameOf; // Null until it is asked for.
 };
 
 // The most rows that the siblings need, and the most of them in one row.

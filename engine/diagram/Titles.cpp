@@ -74,7 +74,8 @@ std::string blockTitle(const Outline& outline, NodeId block, Side side)
 {
     const OutlineNode& node = outline.node(block);
     side = node.isOn(side) ? side : opposite(side);
-    if (const std::string_view name = outline.blockName(block, side); !name.empty())
+    if (const std::string_view name = outline.blockName(block, side);
+        !name.empty() && node.gathering != Gathering::OtherBranches)
         return std::string(name);
     if (std::string range = numberedRange(outline, block, side);
         !range.empty() && (node.gathering == Gathering::Run || node.gathering == Gathering::Stage))

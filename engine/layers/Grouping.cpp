@@ -37,6 +37,9 @@ Grouping::Grouping(const OpRoles& ops, LayerTable& table)
     table.ranks.reserve(m_marks.size());
     for (const OpId op : ops.graph().ops())
         table.ranks.push_back(ops.position(op));
+    std::copy_if(ops.order().rbegin(), ops.order().rend(), std::back_inserter(m_workFromLast),
+                 [&](OpId op) { return ops.role(op) == OpRole::Work; });
+    table.layers.reserve(m_workFromLast.size());
 }
 
 void Grouping::apply(const patterns::RuleSet& rules, const std::stop_token& stop)
@@ -44,10 +47,9 @@ void Grouping::apply(const patterns::RuleSet& rules, const std::stop_token& stop
     patterns::OpKinds lastKinds;
     for (const patterns::Rule& rule : rules)
         lastKinds |= rule.pattern.node().kinds;
-    const std::span<const OpId> order = m_ops.order();
-    for (auto op = order.rbegin(); op != order.rend() && !stop.stop_requested(); ++op) {
+    for (auto op = m_workFromLast.begin(); op != m_workFromLast.end() && !stop.stop_requested(); ++op) {
         const std::size_t kind = indexOf(m_ops.kind(*op));
-        if (m_ops.role(*op) != OpRole::Work || !lastKinds[kind] || m_table.ranks[*op] != m_ops.position(*op))
+        if (!lastKinds[kind] || m_table.ranks[*op] != m_ops.position(*op))
             continue;
         const IdRange<TensorId> results = m_ops.graph().op(*op).outputs;
         if (results.empty() || m_ops.copied(results[0]) != TensorId::None)

@@ -33,6 +33,7 @@ private:
 
     const OpRoles& m_ops;
     LayerTable& m_table;
+    std::vector<OpId> m_workFromLast;
     patterns::Matcher m_matcher;
     IdVector<OpId, Marks> m_marks;
     std::uint32_t m_attempt = 0;

@@ -52,23 +52,16 @@ bool Matcher::solve(const Goal* goal)
     if (!goal)
         return m_accept(m_match);
     const Node& node = *goal->node;
-    const TensorId tensor = goal->value.tensor;
     switch (node.type) {
     case Node::Type::Op:
     case Node::Type::OpOn:
         return solveOp(*goal);
     case Node::Type::Part:
         return solvePart(*goal);
-    case Node::Type::Number: {
-        const std::optional<double> number = m_match.number(goal->value);
-        const DataType type = tensor == TensorId::None ? DataType::Float32 : m_ops.shapes().type(tensor);
-        return number && isNear(*number, node.number, type) && solve(goal->next);
-    }
+    case Node::Type::Number:
     case Node::Type::Scalar:
-        return m_match.number(goal->value) && solve(goal->next);
     case Node::Type::Test:
-        return (!node.condition || (tensor != TensorId::None && node.condition(m_ops, m_ops.original(tensor)))) &&
-               solve(goal->next);
+        return fitsAsLeaf(node, goal->value) && solve(goal->next);
     case Node::Type::Named:
         return solveNamed(*goal);
     case Node::Type::Either:
@@ -83,6 +76,27 @@ bool Matcher::solve(const Goal* goal)
     }
     }
     return false;
+}
+
+// True for a pattern that goes on to other ops.
+bool Matcher::fitsAsLeaf(const Node& node, Value value) const
+{
+    const TensorId tensor = value.tensor;
+    switch (node.type) {
+    case Node::Type::Number: {
+        const std::optional<double> number = m_match.number(value);
+        return number &&
+               isNear(*number, node.number, tensor == TensorId::None ? DataType::Float32 : m_ops.shapes().type(tensor));
+    }
+    case Node::Type::Scalar:
+        return m_match.number(value).has_value();
+    case Node::Type::Test:
+        return !node.condition || (tensor != TensorId::None && node.condition(m_ops, m_ops.original(tensor)));
+    case Node::Type::Named:
+        return fitsAsLeaf(node.children.front().node(), value);
+    default:
+        return true;
+    }
 }
 
 bool Matcher::solveNamed(const Goal& goal)
@@ -138,7 +152,8 @@ bool Matcher::solveOperands(const Goal& goal, OpId id)
                      at + 1 < wanted.size() ? &goals[at + 1] : goal.next};
     const auto solveAll = [&] {
         for (std::size_t at = 0; at < wanted.size(); ++at) {
-            if (!mayFit(wanted[at], goals[at].kind))
+            // A later operand that is no fit spares the search behind the first.
+            if (!mayFit(wanted[at], goals[at].kind) || (at > 0 && !fitsAsLeaf(wanted[at].node(), goals[at].value)))
                 return false;
         }
         return solve(goals.data());

@@ -26,6 +26,7 @@ private:
     OpKind kindOf(Value value) const;
     bool solve(const Goal* goal);
     bool solve(const Pattern& pattern, const Goal& instead, const Goal* next);
+    bool fitsAsLeaf(const Node& node, Value value) const;
     bool solveNamed(const Goal& goal);
     bool solveOp(const Goal& goal);
     bool solveOperands(const Goal& goal, OpId id);

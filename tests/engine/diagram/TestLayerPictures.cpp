@@ -78,6 +78,21 @@ class TestLayerPictures : public QObject {
         Relu = Relu(fc/BiasAdd);)";
 
 private slots:
+    void aWideRowKeepsItsHeaviestBranches()
+    {
+        const QStringList types = {"Relu", "Tanh", "Exp", "Neg", "Sqrt", "Log", "Sin", "Cos"};
+        const auto branches = [&](int count) {
+            QString text = "x = Placeholder dtype=float32 shape=<1,4>; w = Const value=float32<4,4>;";
+            for (int at = 0; at < count; ++at)
+                text += QString("b%1 = %2(x);").arg(QChar('a' + at), types[at]);
+            return boxesOf(Board::open(documentOf(text + "fc = MatMul(bf, w)"), false)).join('\n');
+        };
+        QVERIFY(!branches(6).contains("Other branches"));
+        const QString wide = branches(8);
+        QVERIFY2(wide.contains("Other branches") && wide.contains("bf|Log") && !wide.contains("bh|Cos"),
+                 qPrintable(wide));
+    }
+
     void blocksOfOneTitleGoByTheirNumber()
     {
         QString text = "x = Placeholder dtype=float32 shape=<1,4>; Add_0 = Abs(x);";
