@@ -89,7 +89,7 @@ QString styleSheetOf(const Theme& theme)
 
 } // namespace
 
-const Theme& applyTheme(ThemeChoice choice)
+const Theme& applyPalette(ThemeChoice choice)
 {
     // With no palette of ours in force, the application has the desktop's.
     QApplication::setPalette(QPalette());
@@ -103,8 +103,12 @@ const Theme& applyTheme(ThemeChoice choice)
     QApplication::setFont(font);
     QApplication::setPalette(paletteOf(theme));
     QToolTip::setPalette(QApplication::palette());
-    qApp->setStyleSheet(styleSheetOf(theme));
     return theme;
+}
+
+void applyStyleSheet(const Theme& theme)
+{
+    qApp->setStyleSheet(styleSheetOf(theme));
 }
 
 } // namespace twinscope

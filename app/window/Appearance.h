@@ -6,6 +6,8 @@
 
 namespace twinscope {
 
-const Theme& applyTheme(ThemeChoice choice);
+const Theme& applyPalette(ThemeChoice choice);
+// Under a style sheet, a widget that gets a parent restyles all that is in it. So a window is built before this is set.
+void applyStyleSheet(const Theme& theme);
 
 } // namespace twinscope

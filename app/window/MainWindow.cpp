@@ -50,7 +50,7 @@ MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& requ
     const bool opensFiles = !request.models.empty() || !request.checkpoints.isEmpty();
     if (opensFiles)
         m_loader.open(request);
-    const Theme& theme = applyTheme(m_preferences.theme);
+    const Theme& theme = applyPalette(m_preferences.theme);
     setWindowIcon(QIcon(":/icons/twinscope.svg"));
     setAcceptDrops(true);
     setStatusBar(m_status = new StatusBar);
@@ -66,6 +66,7 @@ MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& requ
     m_area->addHistoryButtons(m_actions->historyActions());
     addPages();
     connectLoader();
+    applyStyleSheet(theme);
 
     m_area->setTheme(theme);
     m_area->setShowsMinimap(m_preferences.showsMinimap);
@@ -248,7 +249,9 @@ void MainWindow::shareTheme()
 
 void MainWindow::applyPreferredTheme()
 {
-    m_area->setTheme(applyTheme(m_preferences.theme));
+    const Theme& theme = applyPalette(m_preferences.theme);
+    applyStyleSheet(theme);
+    m_area->setTheme(theme);
     m_verdict->refresh();
     m_panels->inspector().refresh();
 }
