@@ -9,18 +9,19 @@
 
 namespace twinscope {
 
-QJsonObject parseJsonObject(std::string_view text, const QString& subject)
+namespace {
+
+QJsonObject parseAfter(std::string_view earlier, std::string_view text, const QString& subject)
 {
     constexpr std::string_view spaces = " \t\r\n";
-    text = withoutByteOrderMark(text);
-    checkLimit(text.size(), limits::jsonBytes, "bytes of JSON");
     QJsonParseError error;
     const QJsonDocument document =
         QJsonDocument::fromJson(QByteArray::fromRawData(text.data(), std::ssize(text)), &error);
     if (error.error == QJsonParseError::NoError)
         return document.object();
     const std::string_view before = text.substr(0, error.offset);
-    const qsizetype line = 1 + std::ranges::count(before.substr(0, before.find_last_not_of(spaces) + 1), '\n');
+    const qsizetype line = 1 + std::ranges::count(earlier, '\n') +
+                           std::ranges::count(before.substr(0, before.find_last_not_of(spaces) + 1), '\n');
     const QString cause =
         QStringLiteral("%1 breaks off at line %2: %3").arg(subject).arg(line).arg(error.errorString());
     const bool hasTrailingComma = error.error == QJsonParseError::MissingObject;
@@ -28,6 +29,19 @@ QJsonObject parseJsonObject(std::string_view text, const QString& subject)
         (before.size() >= text.size() && !hasTrailingComma))
         throwCutShort(cause);
     throw ReadError{cause, "Correct that line, or export the model again."};
+}
+
+} // namespace
+
+QJsonObject parseJsonObject(std::string_view text, const QString& subject)
+{
+    checkLimit(text.size(), limits::jsonBytes, "bytes of JSON");
+    return parseAfter({}, withoutByteOrderMark(text), subject);
+}
+
+QJsonObject parseJsonPiece(std::string_view piece, std::string_view whole)
+{
+    return parseAfter({whole.data(), piece.data()}, piece, QStringLiteral("its JSON"));
 }
 
 QJsonObject parsePythonJson(std::string_view text, const QString& subject)

@@ -12,6 +12,9 @@ QJsonObject parseJsonObject(std::string_view text, const QString& subject = QStr
 // Python writes NaN and Infinity without quotes, which is not JSON. They become strings.
 QJsonObject parsePythonJson(std::string_view text, const QString& subject = QStringLiteral("its JSON"));
 
+// Parses a piece of a longer text, whose lines an error then counts.
+QJsonObject parseJsonPiece(std::string_view piece, std::string_view whole);
+
 bool isPythonJsonWord(std::string_view word);
 // Turns the chosen words and numbers outside strings into strings that start with `mark`.
 std::string withWordsQuoted(std::string_view text, bool (*isChosen)(std::string_view), std::string_view mark = {});

@@ -36,6 +36,25 @@ private slots:
                        [](std::size_t count) { return symbol(ones(count)); });
     }
 
+    // Parsing would find the fault in the first node, so the count has come before it.
+    void opsAreCountedBeforeAnyIsParsed()
+    {
+        QCOMPARE(refusalOf(symbol("{?}," + times(limits::fileOps, "{},") + "{}")), pastLimit(limits::fileOps, "ops"));
+    }
+
+    void aStopComesBeforeParsing()
+    {
+        std::stop_source stop;
+        stop.request_stop();
+        Arena arena;
+        try {
+            mxnet::parseSymbolFile(symbol("{}, {?}"), arena, stop.get_token());
+            QFAIL("It was read.");
+        } catch (const ReadError& error) {
+            QVERIFY2(!error.cause.contains("JSON"), qPrintable(error.cause));
+        }
+    }
+
     void edges()
     {
         checkBothSides(limits::fileEdges, "edges", "an input of node 0 is not of the form [node, output]",

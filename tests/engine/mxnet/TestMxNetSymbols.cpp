@@ -207,6 +207,14 @@ private slots:
         QTest::addColumn<QString>("message");
         QTest::newRow("a typo") << QByteArray("{\"nodes\": [\r\n{},\r\n{\"op\" \"null\"}\r\n]}")
                                 << "at line 3: missing name separator.\nCorrect that line";
+        const QByteArray node = "{\"op\": \"null\",\n\"name\": \"}],\\\"{\"},\n";
+        QTest::newRow("a typo among the nodes")
+            << "{\"heads\": [],\n\"nodes\": [" + node + "{\"op\" 1},\n" + node + "{}]}"
+            << "at line 4: missing name separator";
+        QTest::newRow("a typo after the nodes") << "{\"nodes\": [" + node + node + "{}],\n\"heads\" []}"
+                                                << "at line 6: missing name separator";
+        QTest::newRow("a comma too many") << "{\"nodes\": [" + node + node + "]}"
+                                          << "breaks off at line 5";
         QTest::newRow("cut") << QByteArray("{\"nodes\": [\n{\"op\": \"null\"}")
                              << "at line 2: unterminated array.\nThe file looks cut short";
         QTest::newRow("no nodes") << QByteArray(R"({"heads": []})") << "has no list of nodes";

@@ -3,6 +3,7 @@
 #include "engine/base/FlatMap.h"
 #include "engine/containers/FileBytes.h"
 #include "engine/containers/Json.h"
+#include "engine/containers/JsonList.h"
 #include "engine/frameworks/mxnet/read/AttributeParser.h"
 
 #include <QJsonArray>
@@ -28,7 +29,9 @@ public:
     {
     }
 
-    Symbol parseSymbol(const QJsonObject& json, std::size_t depth)
+    // `leading` are the first nodes, which are still pieces of the file's `text`.
+    Symbol parseSymbol(const QJsonObject& json, std::size_t depth, std::span<const std::string_view> leading = {},
+                       std::string_view text = {})
     {
         checkLimit(depth, limits::nesting, "levels of subgraphs");
         checkLimit(m_subgraphCount += depth > 0 ? 1 : 0, limits::graphsInFile, "subgraphs");
@@ -37,13 +40,16 @@ public:
                             "Give the -symbol.json file that MXNet saved."};
         const QJsonArray nodes = json["nodes"_L1].toArray();
         const QJsonArray outputTotals = json["node_row_ptr"_L1].toArray();
-        checkLimit(m_nodeCount += nodes.size(), limits::fileOps, "ops");
+        const qsizetype count = std::ssize(leading) + nodes.size();
+        checkLimit(m_nodeCount += count, limits::fileOps, "ops");
         Symbol symbol;
-        symbol.nodes.reserve(nodes.size());
-        for (qsizetype at = 0; at < nodes.size(); ++at) {
+        symbol.nodes.reserve(count);
+        for (qsizetype at = 0; at < count; ++at) {
             checkStop(m_stop);
-            Node& node = symbol.nodes.emplace_back(parseNode(nodes[at].toObject(), at, depth));
-            if (outputTotals.size() == nodes.size() + 1)
+            const QJsonObject item = at < std::ssize(leading) ? parseJsonPiece(leading[at], text)
+                                                              : nodes[at - std::ssize(leading)].toObject();
+            Node& node = symbol.nodes.emplace_back(parseNode(item, at, depth));
+            if (outputTotals.size() == count + 1)
                 node.statedOutputs = std::int64_t{outputTotals[at + 1].toInt()} - outputTotals[at].toInt();
         }
         symbol.heads = parseOutputs(json["heads"_L1], -1);
@@ -160,9 +166,11 @@ bool isSymbolFile(std::string_view bytes)
 SymbolFile parseSymbolFile(std::string_view bytes, Arena& arena, const std::stop_token& stop,
                            std::size_t mostAttributes)
 {
-    const QJsonObject json = parseJsonObject(bytes);
+    const std::string_view text = withoutByteOrderMark(bytes);
+    const JsonList nodes = splitJsonList(text, "nodes", stop);
+    const QJsonObject json = parseJsonObject(nodes.rest);
     const QJsonValue notes = json["attrs"_L1]; // Each is a type and a value: ["int", 10200].
-    return {.symbol = SymbolParser(arena, stop, mostAttributes).parseSymbol(json, 0),
+    return {.symbol = SymbolParser(arena, stop, mostAttributes).parseSymbol(json, 0, nodes.leadingItems, text),
             .version = notes["mxnet_version"_L1][1].toInt(),
             .predatesNnvm = json["nodes"_L1][0]["backward_source_id"_L1].isDouble(),
             .usesNumpyShapes = notes["is_np_shape"_L1][1].toInt() != 0};
