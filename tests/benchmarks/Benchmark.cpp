@@ -6,7 +6,7 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QElapsedTimer>
-#include <QFile>
+#include <QFileInfo>
 #include <QProcess>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -37,14 +37,27 @@ public:
     {
         const QString self = QCoreApplication::applicationFilePath();
         std::cout << title.toStdString() << '\n';
-        print("stages", median(self, QStringList{"--probe", "stages"} + files), false);
-        print("first picture", median(self, QStringList{"--probe", "picture"} + files));
-        print("export", median(twinscopeProgram(), QStringList{"export", "-o", m_folder.filePath("out.svg")} + files));
+        const QString null = QProcess::nullDevice();
+        const QString larger = std::ranges::max(files, {}, [](const QString& path) { return QFileInfo(path).size(); });
+        const bool isJson = larger.endsWith(".json");
+        const Run baseline =
+            isJson ? median(self, {"--probe", "json", larger}) : median("protoc", {"--decode_raw"}, larger, null);
+        const auto beside = [&](Run run) {
+            if (baseline.failure.isEmpty())
+                run.figures.prepend(
+                    QString("  %1 of the baseline").arg(run.milliseconds / baseline.milliseconds, 0, 'f', 2));
+            return run;
+        };
+        print(isJson ? "parsing the JSON" : "protoc --decode_raw", baseline);
+        print("first picture", beside(median(self, QStringList{"--probe", "picture"} + files)));
         if (files.size() == 2)
-            print("diff", median(twinscopeProgram(), QStringList{"diff"} + files, {}, QProcess::nullDevice()));
-        if (m_probesWindow)
+            print("diff", beside(median(twinscopeProgram(), QStringList{"diff"} + files, {}, null)));
+        print("export", median(twinscopeProgram(), QStringList{"export", "-o", m_folder.filePath("out.svg")} + files));
+        print("stages", median(self, QStringList{"--probe", "stages"} + files), false);
+        if (m_probesWindow) {
             print("window", once(self, QStringList{"--probe", "window"} + files), false);
-        print("protoc --decode_raw", median("protoc", {"--decode_raw"}, files.front(), QProcess::nullDevice()));
+            print("reading", once(self, {"--probe", "cancel", larger}), false);
+        }
         if (m_dotSeconds > 0) {
             const QString flat = m_folder.filePath("flat.dot");
             once(self, {"--probe", "dot", files.front()}, {}, flat);
@@ -89,7 +102,7 @@ public:
     {
         const GeneratedPair pair = generator.make(opCount);
         measure(QString("%1, %2 ops a side").arg(generator.name).arg(opCount),
-                {save("left.pb", pair.left), save("right.pb", pair.right)});
+                {save(QString("left") + pair.suffix, pair.left), save(QString("right") + pair.suffix, pair.right)});
     }
 
 private:
@@ -163,7 +176,8 @@ int runProbe(const QString& name, const QStringList& files)
     // The user's own settings would change what is measured.
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, QProcess::nullDevice());
     const std::map<QString, int (*)(const QStringList&)> probes{
-        {"stages", probeStages}, {"picture", probeFirstPicture}, {"window", probeWindow}, {"dot", printFlatDot}};
+        {"stages", probeStages}, {"picture", probeFirstPicture},    {"window", probeWindow},
+        {"dot", printFlatDot},   {"cancel", probeCancelledReading}, {"json", parseJsonAlone}};
     return probes.contains(name) ? probes.at(name)(files) : 2;
 }
 

@@ -3,6 +3,8 @@
 #include "engine/frameworks/tensorflow/read/Messages.h"
 #include "tests/support/Bytes.h"
 
+#include <QStringList>
+
 #include <vector>
 
 namespace twinscope::benchmark {
@@ -137,13 +139,44 @@ GeneratedPair nothingInCommon(int opCount)
     });
 }
 
+// Residual blocks as MXNet writes them. The right graph has another activation in each.
+std::string mxnetSymbol(int opCount, const QString& activation)
+{
+    const QString node = R"(    {
+      "op": "%1",
+      "name": "%2",
+      "attrs": {%3},
+      "inputs": [%4]
+    })";
+    QStringList nodes;
+    const auto add = [&](const char* type, const QString& name, const QString& attributes, const QStringList& inputs) {
+        nodes << node.arg(type, name, attributes, inputs.join(", "));
+        return QString("[%1, 0, 0]").arg(nodes.size() - 1);
+    };
+    QString last = add("null", "data", R"("__shape__": "[8, 64]")", {});
+    for (int block = 0; nodes.size() < opCount; ++block) {
+        const QString scope = QString("net0_stage%1_block%2_").arg(block / 32).arg(block % 32);
+        const QString weight = add("null", scope + "dense0_weight", {}, {});
+        const QString dense =
+            add("FullyConnected", scope + "dense0_fwd", R"("no_bias": "True", "num_hidden": "64")", {last, weight});
+        const QString active = add("Activation", scope + "act0_fwd", R"("act_type": ")" + activation + '"', {dense});
+        last = add("elemwise_add", scope + "_plus0", {}, {last, active});
+    }
+    return QString("{\n  \"nodes\": [\n%1\n  ],\n  \"heads\": [%2]\n}\n").arg(nodes.join(",\n"), last).toStdString();
+}
+
+GeneratedPair mxnetBlocks(int opCount)
+{
+    return {mxnetSymbol(opCount, "relu"), mxnetSymbol(opCount, "tanh"), ".json"};
+}
+
 } // namespace
 
 std::span<const Generator> generators()
 {
     static constexpr Generator all[] = {
-        {"blocks", residualBlocks},      {"chain", oneChain},  {"siblings", siblings},        {"hub", oneHub},
-        {"branches", identicalBranches}, {"deep", deepScopes}, {"unrelated", nothingInCommon}};
+        {"blocks", residualBlocks},      {"chain", oneChain},  {"siblings", siblings},         {"hub", oneHub},
+        {"branches", identicalBranches}, {"deep", deepScopes}, {"unrelated", nothingInCommon}, {"mxnet", mxnetBlocks}};
     return all;
 }
 

@@ -1,4 +1,4 @@
-// Binary GraphDefs of any size: a model-like one, and the shapes that make naive algorithms quadratic.
+// Graph files of any size: model-like ones, and the shapes that make naive algorithms quadratic.
 #pragma once
 
 #include <QString>
@@ -11,6 +11,7 @@ namespace twinscope::benchmark {
 struct GeneratedPair {
     std::string left;
     std::string right;
+    const char* suffix = ".pb";
 };
 
 struct Generator {

@@ -5,12 +5,15 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QFile>
+#include <QJsonDocument>
 #include <QLineEdit>
 #include <QPainter>
 #include <QThread>
 
 #include <iostream>
 #include <sys/resource.h>
+#include <thread>
 
 namespace twinscope::benchmark {
 namespace {
@@ -226,6 +229,28 @@ int probeWindow(const QStringList& files)
         return 2;
     probe.measure();
     return 0;
+}
+
+// The longest wait, of stops that come at each tenth of the time that reading takes.
+int probeCancelledReading(const QStringList& files)
+{
+    constexpr int steps = 10;
+    const double whole = millisecondsOf([&] { std::ignore = readGraphFile(files.front()); });
+    double longest = 0;
+    for (int step = 0; step < steps; ++step) {
+        std::jthread reader(
+            [&](const std::stop_token& stop) { std::ignore = readGraphFile(files.front(), {.stop = stop}); });
+        QThread::msleep(static_cast<unsigned long>(whole * step / steps));
+        longest = std::max(longest, millisecondsOf([&] { reader = {}; }));
+    }
+    report("cancel", longest);
+    return 0;
+}
+
+int parseJsonAlone(const QStringList& files)
+{
+    QFile file(files.front());
+    std::_Exit(file.open(QIODevice::ReadOnly) && QJsonDocument::fromJson(file.readAll()).isObject() ? 0 : 2);
 }
 
 int printFlatDot(const QStringList& files)

@@ -15,6 +15,8 @@ int probeFirstPicture(const QStringList& files);
 // Frames while panning and zooming, unfolding, searching and cancelling, and the longest hold of the interface thread.
 int probeWindow(const QStringList& files);
 // Prints the first file as one flat graph for plain dot.
+int probeCancelledReading(const QStringList& files);
+int parseJsonAlone(const QStringList& files);
 int printFlatDot(const QStringList& files);
 
 } // namespace twinscope::benchmark
