@@ -14,8 +14,16 @@ function(twinscope_install_gzipped source destination)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.gz DESTINATION ${destination})
 endfunction()
 
-# Debian's format demands an address. One under .invalid says that there is none.
-set(CPACK_PACKAGE_CONTACT "The Twinscope project <nobody@twinscope.invalid>" CACHE STRING "The package's maintainer")
+# Whoever builds the package maintains it, and says so as Debian's own tools expect. Otherwise it names the project.
+# The format demands an address, and one under .invalid says that there is none.
+if(DEFINED ENV{DEBFULLNAME} AND DEFINED ENV{DEBEMAIL})
+    set(maintainer "$ENV{DEBFULLNAME} <$ENV{DEBEMAIL}>")
+else()
+    set(maintainer "The Twinscope project <project@twinscope.invalid>")
+endif()
+if(NOT CPACK_PACKAGE_CONTACT)
+    set(CPACK_PACKAGE_CONTACT ${maintainer})
+endif()
 set(share ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS twinscope)
