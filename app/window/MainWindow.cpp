@@ -51,6 +51,7 @@ MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& requ
     if (opensFiles)
         m_loader.open(request);
     const Theme& theme = applyPalette(m_preferences.theme);
+    setFont(QApplication::font()); // This widget was made before the application had it.
     setWindowIcon(QIcon(":/icons/twinscope.svg"));
     setAcceptDrops(true);
     setStatusBar(m_status = new StatusBar);

@@ -1,10 +1,13 @@
+#include "app/canvas/Typeface.h"
 #include "tests/app/Driver.h"
 #include "tests/support/Suite.h"
 
 #include <QApplication>
 #include <QDockWidget>
+#include <QLabel>
 #include <QProxyStyle>
 #include <QScopeGuard>
+#include <QStatusBar>
 #include <QWindow>
 
 using namespace twinscope;
@@ -26,6 +29,18 @@ class TestPreferences : public QObject {
     static bool isDark() { return QApplication::palette().window().color().lightness() < 128; }
 
 private slots:
+    void theFirstWindowHasOurFontAndTheStoredTheme()
+    {
+        writeFile(settingsPath(), "[General]\nformatVersion=1\n[view]\ntheme=dark\n");
+        qApp->setStyleSheet({});
+        QApplication::setPalette(QPalette(Qt::white));
+        QApplication::setFont(QFont("Serif"));
+        Driver driver(momentsPair());
+        const QWidget* label = driver.window().statusBar()->findChild<QLabel*>();
+        QCOMPARE(label->font().family(), fontFamily);
+        QCOMPARE(label->palette().window().color(), Theme::dark().panel);
+    }
+
     void preferencesAndRecentFilesPersist()
     {
         {
