@@ -40,6 +40,16 @@ OpKind Matcher::kindOf(Value value) const
                                           : m_ops.kind(m_ops.graph().producer(m_ops.original(value.tensor)));
 }
 
+Matcher::KnownOperands Matcher::operandsOf(OpId op)
+{
+    KnownOperands& known = m_recent[indexOf(op) % m_recent.size()];
+    if (known.op != op) {
+        known = {op, m_ops.operands(op)};
+        std::ranges::transform(known.operands.first, known.kinds.begin(), [this](TensorId id) { return kindOf({id}); });
+    }
+    return known;
+}
+
 bool Matcher::solve(const Pattern& pattern, const Goal& instead, const Goal* next)
 {
     const Goal goal{&pattern.node(), instead.value, instead.kind, next};
@@ -133,23 +143,24 @@ bool Matcher::solveOperands(const Goal& goal, OpId id)
         return solve(wanted.front(), {.value = input, .kind = kindOf(input)}, goal.next);
     }
 
-    const OpRoles::Operands operands = m_ops.operands(id);
+    auto [op, operands, kinds] = operandsOf(id);
     std::array<Value, 3> values = {Value{operands.first[0]}, Value{operands.first[1]}, Value{operands.first[2]}};
     if (operands.count > 0 && operands.count + 1 == wanted.size()) {
         const Settings settings = m_ops.statedSettings(id);
         if (!settings.constant)
             return false;
         values[operands.count].holder = id;
-        if (settings.isConstantFirst)
+        if (settings.isConstantFirst) {
             std::swap(values[operands.count - 1], values[operands.count]);
+            std::swap(kinds[operands.count - 1], kinds[operands.count]);
+        }
     } else if (operands.count != wanted.size()) {
         return false;
     }
 
     std::array<Goal, 3> goals;
     for (std::size_t at = 0; at < wanted.size(); ++at)
-        goals[at] = {&wanted[at].node(), values[at], kindOf(values[at]),
-                     at + 1 < wanted.size() ? &goals[at + 1] : goal.next};
+        goals[at] = {&wanted[at].node(), values[at], kinds[at], at + 1 < wanted.size() ? &goals[at + 1] : goal.next};
     const auto solveAll = [&] {
         for (std::size_t at = 0; at < wanted.size(); ++at) {
             // A later operand that is no fit spares the search behind the first.

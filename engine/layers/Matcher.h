@@ -23,7 +23,14 @@ private:
         const Goal* next = nullptr;
     };
 
+    struct KnownOperands {
+        OpId op = OpId::None;
+        OpRoles::Operands operands;
+        std::array<OpKind, 3> kinds{};
+    };
+
     OpKind kindOf(Value value) const;
+    KnownOperands operandsOf(OpId op);
     bool solve(const Goal* goal);
     bool solve(const Pattern& pattern, const Goal& instead, const Goal* next);
     bool fitsAsLeaf(const Node& node, Value value) const;
@@ -39,6 +46,7 @@ private:
     const LayerTable& m_table;
     std::function<bool(const Match&)> m_accept;
     IdVector<OpId, LayerKind> m_kindsAlone;
+    std::array<KnownOperands, 64> m_recent; // Every rule walks over the same few ops.
     Match m_match;
 };
 
