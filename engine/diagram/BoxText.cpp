@@ -135,7 +135,7 @@ void describeOp(BoxText& text, const Outline& outline, const OutlineNode& node, 
 
 Phrase groupSubtitle(const Document& document, const OutlineNode& node, Side side)
 {
-    const QString ops = counted(node.fileOpCounts[side], "op");
+    const QString ops = sizeText(node, side);
     if (node.kind == NodeKind::Stack)
         return say("%1 identical · %2", groupedNumber(node.childCount), ops);
     const bool isScope = node.kind == NodeKind::Scope && node.scopes[side] != ScopeId::None;

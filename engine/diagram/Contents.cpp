@@ -119,13 +119,19 @@ TensorId resultOf(const Outline& outline, NodeId id, Side side)
 
 } // namespace
 
+QString sizeText(const OutlineNode& group, Side side)
+{
+    const bool hasOnlyValues = group.fileOpCounts[side] == 0 && group.isOn(side);
+    return hasOnlyValues ? counted(group.opCounts[side], "value") : counted(group.fileOpCounts[side], "op");
+}
+
 QString contentsText(const Outline& outline, NodeId group, Side side)
 {
     const Layers& layers = outline.layers(side);
     std::vector<KindCount> kinds =
         kindsIn(outline, outline.node(group).kind == NodeKind::Stack ? firstChildOf(group) : group, side);
     if (kinds.empty() || (outline.node(group).gathering == Gathering::SideInput && kinds.front().rank >= 4))
-        return counted(outline.node(group).fileOpCounts[side], "op");
+        return sizeText(outline.node(group), side);
     // Projections go without saying beside attention, and arithmetic and reshapes beside any real layer.
     const int best = kinds.front().rank;
     std::erase_if(kinds, [&](const KindCount& kind) {

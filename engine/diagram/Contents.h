@@ -5,6 +5,8 @@
 
 namespace twinscope {
 
+// "12 ops", or "2 values" where the file lists none of them as a node.
+QString sizeText(const OutlineNode& group, Side side);
 // "Attention · Gated MLP · 2 RMSNorm": the few kinds of layer that say most. For a stack, those of one repeat.
 QString contentsText(const Outline& outline, NodeId group, Side side);
 
