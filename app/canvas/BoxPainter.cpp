@@ -166,11 +166,9 @@ void paintBand(QPainter& painter, const BoxText& text, const BoxState& state)
     const double side = state.direction == FlowDirection::Down ? bandMargin : bandMargin * 2 / 3;
     const QRectF ground = state.rect.adjusted(-side, -bandMargin / 2, side, bandMargin / 2);
     if (state.isRewritten || state.ring.isValid()) {
-        QColor tint = theme.accent;
-        tint.setAlphaF(0.09F);
-        painter.setBrush(state.isRewritten ? QBrush(tint) : Qt::NoBrush);
-        painter.setPen(state.ring.isValid() ? QPen(state.ring, 2)
-                                            : thinPen(blend(theme.canvas, theme.accent, 0.25), state.zoom));
+        const BoxLook look = bandLook(theme);
+        painter.setBrush(state.isRewritten ? QBrush(look.fill) : Qt::NoBrush);
+        painter.setPen(state.ring.isValid() ? QPen(state.ring, 2) : thinPen(look.border, state.zoom));
         drawRounded(painter, ground, cornerRadius + 3);
     }
     const std::vector<QRectF> rects = stepRects(state.rect, text, state.direction);
@@ -229,6 +227,14 @@ void paintClosedBox(QPainter& painter, const BoxText& text, const BoxState& stat
     for (QColor& mark : strong.marks)
         mark = blend(mark, strong.text, 0.6);
     BoxPainter(painter, text, state, strong).paint();
+}
+
+BoxLook bandLook(const Theme& theme)
+{
+    BoxLook look{theme.accent, theme.accent};
+    look.fill.setAlphaF(0.09F);
+    look.border.setAlphaF(0.25F);
+    return look;
 }
 
 QPen thinPen(const QColor& colour, double zoom, Qt::PenStyle style)

@@ -30,6 +30,8 @@ void paintClosedBox(QPainter& painter, const BoxText& text, const BoxState& stat
 void paintRounded(QPainter& painter, const QRectF& rect, double radius, const BoxLook& look, double zoom = 1);
 void paintArrowhead(QPainter& painter, QPointF tip, FlowDirection direction, const QColor& colour);
 
+// It is painted over the edges, which show through.
+BoxLook bandLook(const Theme& theme);
 // A pen wider than a pixel costs three times as much, so only emphasis gets one.
 QPen thinPen(const QColor& colour, double zoom, Qt::PenStyle style = Qt::SolidLine);
 

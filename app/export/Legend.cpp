@@ -161,8 +161,7 @@ void Legend::paintSample(QPainter& painter, const Entry& entry, QPointF start) c
         paintRounded(painter, rect.adjusted(0, 2, 0, -2), 4, entry.look);
         break;
     case Entry::Sample::Band:
-        paintRounded(painter, rect, 4,
-                     {blend(m_theme.canvas, entry.colour, 0.09), blend(m_theme.canvas, entry.colour, 0.25)});
+        paintRounded(painter, rect, 4, bandLook(m_theme));
         paintRounded(painter, rect.adjusted(3, 4, -3, -4), 2, {m_theme.box, m_theme.boxBorder});
         break;
     case Entry::Sample::Heading:

@@ -154,6 +154,8 @@ private:
             attribute("fill-opacity", fill.alphaF(), 2);
         if (pen.style() != Qt::NoPen)
             attribute("stroke", pen.color());
+        if (pen.style() != Qt::NoPen && pen.color().alpha() < 255)
+            attribute("stroke-opacity", pen.color().alphaF(), 2);
         if (pen.style() != Qt::NoPen && pen.widthF() > 1)
             attribute("stroke-width", pen.widthF());
         if (const QList<qreal> dashes = pen.dashPattern(); dashes.size() >= 2)

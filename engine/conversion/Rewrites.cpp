@@ -96,24 +96,33 @@ private:
                         : sides.left.workCount < sides.right.workCount ? Rewrite::Decomposed
                         : isOneForOne                                  ? Rewrite::None
                                                                        : Rewrite::Rearranged;
-        if (sides.left.workCount == sides.right.workCount)
-            return;
-        const Side longer = group.rewrite == Rewrite::Fused ? Side::Left : Side::Right;
-        const GroupSide& shorter = sides[opposite(longer)];
+        if (group.rewrite == Rewrite::Rearranged) { // One layer may be folded away while another is split.
+            countLostLayers(group, sides, Side::Left);
+            countLostLayers(group, sides, Side::Right);
+        } else if (group.rewrite != Rewrite::None) {
+            const Side shorter = group.rewrite == Rewrite::Fused ? Side::Right : Side::Left;
+            if (!countLostLayers(group, sides, opposite(shorter)) && !sides[shorter].layers.empty())
+                m_counted[{Counted::Spelled, shorter}].push_back(sides[shorter].layers.back().first);
+        }
+    }
+
+    // Those of this side that the other has taken into another op. False if there are none.
+    bool countLostLayers(OpGroup& group, const BySide<GroupSide>& sides, Side side)
+    {
+        const GroupSide& other = sides[opposite(side)];
         const auto countLost = [&](Counted what, bool (*test)(LayerKind)) {
-            const bool isLost = shorter.opsWhere(test).empty() && !shorter.layers.empty();
-            const std::vector<OpId> ops = isLost ? sides[longer].opsWhere(test) : std::vector<OpId>();
+            const bool isLost = other.opsWhere(test).empty() && !other.layers.empty();
+            const std::vector<OpId> ops = isLost ? sides[side].opsWhere(test) : std::vector<OpId>();
             if (!ops.empty())
-                std::ranges::copy(ops, std::back_inserter(m_counted[{what, longer}]));
+                std::ranges::copy(ops, std::back_inserter(m_counted[{what, side}]));
             return !ops.empty();
         };
-        const bool isFolded = !shorter.opsWhere(isProductLayer).empty() && countLost(Counted::Folded, isScaling);
-        const bool holdsActivation = !shorter.layers.empty() && shorter.layers[0].second != LayerKind::Attention;
+        const bool isFolded = !other.opsWhere(isProductLayer).empty() && countLost(Counted::Folded, isScaling);
+        const bool holdsActivation = !other.layers.empty() && other.layers[0].second != LayerKind::Attention;
         const bool isFused = holdsActivation && countLost(Counted::FusedActivation, isActivation);
         if (isFolded)
             group.rewrite = Rewrite::Folded;
-        else if (!isFused && !shorter.layers.empty())
-            m_counted[{Counted::Spelled, opposite(longer)}].push_back(shorter.layers.back().first);
+        return isFolded || isFused;
     }
 
     QString titleOf(const OpGroup& group, const BySide<GroupSide>& sides) const

@@ -24,7 +24,11 @@ struct Band {
     const OpGroup* group = nullptr;
     BySide<BandSide> sides;
 
-    bool isRewritten() const { return sides.left.steps.size() != sides.right.steps.size() || !sides.left.isShortChain; }
+    bool isRewritten() const
+    {
+        return sides.left.steps.size() != sides.right.steps.size() || !sides.left.isShortChain ||
+               group->rewrite == Rewrite::Folded;
+    }
 };
 
 // For ops of which at least one has a box. `origins` is as findOrigins gives it.

@@ -17,6 +17,16 @@ class TestVerdicts : public QObject {
     }
 
 private slots:
+    // The second BatchNorm goes into the Dense after it, whose softmax is split off, so the count of ops stays.
+    void countsAFoldWhereAnotherLayerIsSplit()
+    {
+        const Judged judged(dataPath("conversion/mobile.keras"), dataPath("conversion/mobile.tflite"));
+        const Findings& findings = judged.conversion.findings;
+        const auto folded = std::ranges::find(findings, "folded-batch-norm", &Finding::kind);
+        QVERIFY(folded != findings.end());
+        QCOMPARE(folded->headline.text(), "2 BatchNorms are folded into weights in mobile.tflite");
+    }
+
     void judgesFormulas_data()
     {
         QTest::addColumn<QString>("left");
