@@ -223,7 +223,8 @@ void seedFingerprints(Spreader& spreader)
 void seedStrandedVariables(Spreader& spreader)
 {
     const Matching& matching = spreader.matching();
-    for (const OpPair norms : matching.pairs()) {
+    for (std::size_t at = 0, count = matching.pairs().size(); at < count; ++at) { // The list grows meanwhile.
+        const OpPair norms = matching.pairs()[at];
         if (matching.op(Side::Left, norms.left).kind != OpKind::BatchNorm)
             continue;
         for (const OperandRole statistic : {OperandRole::Mean, OperandRole::Variance}) {
