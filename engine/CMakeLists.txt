@@ -1,6 +1,10 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED)
+# Newer versions need Abseil, which only their own package file knows. Debian 12's has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+    find_package(Protobuf REQUIRED)
+endif()
 find_package(leveldb CONFIG REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)

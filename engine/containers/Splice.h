@@ -1,6 +1,7 @@
 // A file's new content, as pieces of the old one and a few new bytes, so that weights are never held in memory.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <span>
 #include <string>

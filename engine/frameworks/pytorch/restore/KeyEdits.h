@@ -1,6 +1,7 @@
 // States many renames as the few edits that they have in common.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>

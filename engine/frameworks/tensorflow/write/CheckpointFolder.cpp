@@ -3,11 +3,10 @@
 #include "engine/frameworks/tensorflow/read/CheckpointPaths.h"
 #include "engine/frameworks/tensorflow/read/CheckpointTable.h"
 #include "engine/frameworks/tensorflow/read/Locate.h"
+#include "engine/frameworks/tensorflow/write/TextQuoting.h"
 #include "engine/frameworks/tensorflow/write/Writers.h"
 
 #include <QDir>
-
-#include <google/protobuf/stubs/strutil.h>
 
 namespace twinscope::tensorflow {
 namespace {
@@ -33,7 +32,7 @@ void addStateFile(const Checkpoint& checkpoint, const QFileInfo& prefix, Output&
     const QString name = prefix.fileName() + (output.files.front().suffix.startsWith(u'-')
                                                   ? checkpoint.prefix.right(output.files.front().suffix.size())
                                                   : QString());
-    const std::string quoted = '"' + google::protobuf::CEscape(name.toStdString()) + "\"\n";
+    const std::string quoted = textQuoted(name.toStdString()) + '\n';
     const std::string state = "model_checkpoint_path: " + quoted + "all_model_checkpoint_paths: " + quoted;
 
     if (const QFileInfo present(folder.filePath(stateFileName)); present.exists() || present.isSymLink()) {

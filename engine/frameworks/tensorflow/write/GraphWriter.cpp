@@ -4,11 +4,10 @@
 #include "engine/frameworks/tensorflow/read/GraphFiles.h"
 #include "engine/frameworks/tensorflow/read/Locate.h"
 #include "engine/frameworks/tensorflow/write/Mentions.h"
+#include "engine/frameworks/tensorflow/write/TextQuoting.h"
 #include "engine/frameworks/tensorflow/write/Writers.h"
 
 #include <QDirIterator>
-
-#include <google/protobuf/stubs/strutil.h>
 
 namespace twinscope::tensorflow {
 namespace {
@@ -25,11 +24,6 @@ GraphEdits editsOfFile(std::string_view message, const ModelFile& file, const No
             return editsOf(field.bytes, true, renames);
     }
     refuseChangedFile();
-}
-
-std::string textQuoted(std::string_view bytes)
-{
-    return '"' + google::protobuf::CEscape(std::string(bytes)) + '"';
 }
 
 // Carries edits of the wire format over to the text that it was made from. A string may hold a whole message.
