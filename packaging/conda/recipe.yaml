@@ -41,6 +41,7 @@ requirements:
     - snappy
   run:
     - font-inter
+    - ${{ pin_compatible("leveldb", upper_bound="x.x") }} # The others ask for themselves.
 
 tests:
   - script:
