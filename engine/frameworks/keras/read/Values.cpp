@@ -170,7 +170,7 @@ AttributeList attributesOf(const LayerConfig& layer, const Call& call, bool isBe
     std::vector<const Attribute*> attributes;
     for (auto member = settings.constBegin(); member != settings.constEnd(); ++member) {
         const QJsonValue value = member.value();
-        if (!value.isNull() && value != QJsonObject())
+        if (!value.isNull() && value != QJsonValue(QJsonObject()))
             attributes.push_back(
                 arena.make(Attribute{arena.copy(member.key().toStdString()), attributeValueOf(value, arena)}));
     }
