@@ -76,7 +76,6 @@ Result<QString> drainedIfPipe(const QString& path, const std::stop_token& stop)
             if (!file->open())
                 throwPipeError("its content cannot be kept in the temporary folder");
             drainPipe(path, *file, stop);
-            file->moveToThread(nullptr); // It outlives this thread.
             copy.file = std::move(file);
         }
     } catch (const ReadError& error) {
