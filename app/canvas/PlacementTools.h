@@ -8,10 +8,10 @@ namespace twinscope {
 
 class PlacementTools {
 public:
-    // Starts the workers, so that they are ready by the time that a file has been read.
     explicit PlacementTools(const QString& workerProgram);
 
     const SceneTools& tools() const { return m_tools; }
+    void warmUp() const { m_tools.workers->warmUp(); } // From any thread.
 
 private:
     WorkerPool m_workers;

@@ -52,8 +52,8 @@ public:
         add("before", [&](OpRef op) { return links(op, graph(op).controlDependents(op.op)); });
         addAttributes();
         add("checkpoint", [&](OpRef op) { return restoreOf(op); });
-        add("device", [&](OpRef op) { return m_report.text(m_document.op(op).device); });
-        add("source", [&](OpRef op) { return m_report.text(m_document.op(op).source); });
+        add("device", [&](OpRef op) { return m_report.text(m_document.op(op).notes->device); });
+        add("source", [&](OpRef op) { return m_report.text(m_document.op(op).notes->source); });
     }
 
 private:

@@ -111,7 +111,9 @@ void DocumentLoader::load(const Opener& opener, bool isReload)
 {
     const auto work = [this, opener](const std::stop_token& stop) {
         OpenOptions options{.progress = [this](const QString& step) { emit progressed(step); }, .stop = stop};
-        return opener(options);
+        Result<DocumentPtr> document = opener(options);
+        emit finishedReading();
+        return document;
     };
     m_job.start(work, [this, isReload](const Result<DocumentPtr>& document) {
         if (!document) {

@@ -34,6 +34,7 @@ signals:
     void opened(bool isSameSubject);
     void failed(const twinscope::Error& error);
     void progressed(const QString& step);
+    void finishedReading(); // On the job's own thread, so it does not wait for the event loop.
 
 private:
     using Opener = std::function<Result<DocumentPtr>(OpenOptions&)>;

@@ -34,6 +34,7 @@ public:
     bool hasPicture() const { return !m_board.sheets.empty(); }
     const Outline& outline(Side side) const { return *m_board.sheetOf(side).outline; }
     const SceneTools& tools() const { return m_placement.tools(); }
+    void warmUp() const { m_placement.warmUp(); }
     JobSlot& job() { return m_job; }
 
     void show(DocumentPtr document, bool keepsView);

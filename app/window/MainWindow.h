@@ -52,8 +52,8 @@ private:
 
     QString m_workerProgram;
     Preferences m_preferences = Preferences::load();
-    DocumentLoader m_loader;
     Explorer m_explorer;
+    DocumentLoader m_loader; // Its job calls the explorer, so it must end first.
     WeightWork m_weights{m_explorer};
     Explainer m_explainer{m_explorer, m_weights};
     GraphArea* m_area = nullptr;

@@ -58,7 +58,7 @@ bool onlyReshapes(const Op& op)
 // Keras assigns a moving average its new value, where TensorFlow 1 subtracts from it.
 bool isSetFromData(const Flow& flow, const Graph& graph, OpId id)
 {
-    return graph.op(id).kind == OpKind::Variable && std::ranges::any_of(flow.consumers(id), [&](const Link& link) {
+    return graph.kind(id) == OpKind::Variable && std::ranges::any_of(flow.consumers(id), [&](const Link& link) {
                const Op& reader = graph.op(link.op);
                const OpId value = reader.category() == OpCategory::Assign && reader.inputs.size() == 2
                                       ? graph.producer(reader.inputs[1])
@@ -335,16 +335,16 @@ private:
 TraitGraph::TraitGraph(const Analysis& analysis, const std::stop_token& stop)
     : graph(analysis.graph())
     , flow(analysis.flow())
-    , traits(graph.ops().size())
 {
+    assignLarge(traits, graph.ops().size());
     TraitFinder finder(*this, analysis.shapes());
     const auto findFromWiring = [&] {
-        for (const OpId id : flow.order()) {
+        graph.forEach(flow.order(), [&](OpId id) {
             if (stop.stop_requested())
                 return;
             finder.findOwnTraits(id);
             traits[id].isOnlyUpdated = analysis.purpose(id) == Purpose::StateUpdates || isSetFromData(flow, graph, id);
-        }
+        });
         finder.findLayers();
         finder.findLastLayers();
         markLeadIns(*this);

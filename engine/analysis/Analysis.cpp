@@ -9,7 +9,7 @@ namespace {
 bool isFed(const Shapes& shapes, const Op& op, TensorId tensor)
 {
     const DataType type = shapes.type(tensor);
-    return op.kind == OpKind::Input && type != DataType::Resource && (op.inputs.empty() || type != DataType::String);
+    return type != DataType::Resource && (op.inputs.empty() || type != DataType::String);
 }
 
 std::vector<TensorId> graphInputs(const Shapes& shapes, const Purposes& purposes)
@@ -22,9 +22,10 @@ std::vector<TensorId> graphInputs(const Shapes& shapes, const Purposes& purposes
     }
     std::vector<TensorId> inputs;
     for (const OpId id : graph.top().ops) {
-        const bool isInModel = !isMachinery(purposes[id]);
+        if (offered.empty() && (graph.kind(id) != OpKind::Input || isMachinery(purposes[id])))
+            continue;
         for (const TensorId tensor : graph.op(id).outputs) {
-            if (offered.empty() ? isInModel && isFed(shapes, graph.op(id), tensor) : offered.contains(tensor))
+            if (offered.empty() ? isFed(shapes, graph.op(id), tensor) : offered.contains(tensor))
                 inputs.push_back(tensor);
         }
     }

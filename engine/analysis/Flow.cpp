@@ -71,7 +71,7 @@ void Flow::findContents(const Graph& graph)
     std::vector<OpId> raised;
     for (const OpId id : m_order) {
         m_contents[id] = contentOf(graph, id);
-        if (graph.op(id).kind == OpKind::NextIteration)
+        if (graph.kind(id) == OpKind::NextIteration)
             raised.push_back(id);
     }
     while (!raised.empty()) {
@@ -106,7 +106,7 @@ void Flow::appendInOrder(const Graph& graph, BodyId body)
 
 Content Flow::contentOf(const Graph& graph, OpId id) const
 {
-    const Op& op = graph.op(id);
+    const OpKind kind = graph.kind(id);
     Content reached = Content::Argument;
     bool readsValues = false;
     for (const Link& link : producers(id)) {
@@ -115,19 +115,19 @@ Content Flow::contentOf(const Graph& graph, OpId id) const
             readsValues = true;
         }
     }
-    switch (op.category()) {
+    switch (categoryOf(kind)) {
     case OpCategory::Constant:
     case OpCategory::Variable:
         return isWeight(graph, id) ? Content::Weight : Content::Argument;
     case OpCategory::Size:
         return Content::Argument;
     case OpCategory::Input:
-        return readsValues && op.isSynthetic() ? reached : Content::Data;
+        return readsValues && graph.op(id).isSynthetic() ? reached : Content::Data;
     case OpCategory::Data:
     case OpCategory::Missing:
         return Content::Data;
     case OpCategory::Loss:
-        return op.kind == OpKind::PredictionWithLoss ? reached : Content::Training;
+        return kind == OpKind::PredictionWithLoss ? reached : Content::Training;
     case OpCategory::Assign:
     case OpCategory::Gradient:
     case OpCategory::Optimizer:

@@ -90,8 +90,8 @@ private:
             const bool readsWeights = hasNeighbour(id, Direction::Up, [&](OpId from) {
                 return m_marks[from].followsWeights || m_flow.content(from) == Content::Weight;
             });
-            m_marks[id].followsWeights =
-                m_flow.content(id) >= Content::Data && (readsWeights || m_graph.op(id).category() == OpCategory::Layer);
+            m_marks[id].followsWeights = m_flow.content(id) >= Content::Data &&
+                                         (readsWeights || categoryOf(m_graph.kind(id)) == OpCategory::Layer);
             m_hasData = m_hasData || carriesData(id);
             m_hasLoss = m_hasLoss || looksLikeLoss(id);
         }
@@ -100,14 +100,14 @@ private:
     void markWhatLeadsOn()
     {
         for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) {
-            if (m_graph.op(*id).category() == OpCategory::Size)
+            const OpCategory category = categoryOf(m_graph.kind(*id));
+            if (category == OpCategory::Size)
                 continue;
-            const OpCategory category = m_graph.op(*id).category();
             m_marks[*id].leadsToLayer =
                 category == OpCategory::Layer ||
                 hasNeighbour(*id, Direction::Down, [&](OpId to) { return m_marks[to].leadsToLayer; });
             m_marks[*id].leadsToLoss =
-                m_graph.op(*id).kind == OpKind::OtherLoss ||
+                m_graph.kind(*id) == OpKind::OtherLoss ||
                 hasNeighbour(*id, Direction::Down, [&](OpId to) { return m_marks[to].leadsToLoss; });
         }
     }
@@ -138,7 +138,7 @@ private:
     bool isByProduct(OpId id, const FlatMap<ScopeId, bool>& loopsThatAreRead) const
     {
         const Op& op = m_graph.op(id);
-        if (leavesLoop(op) && loopsThatAreRead.contains(op.scope))
+        if (leavesLoop(id) && loopsThatAreRead.contains(op.scope))
             return true;
         const bool isCheck = (m_hasLoss || !op.controlInputs.empty()) && m_shapes.type(op.outputs[0]) == DataType::Bool;
         if (op.kind == OpKind::Input || isCheck)
@@ -149,17 +149,19 @@ private:
                (op.category() == OpCategory::Size || op.category() == OpCategory::Fill);
     }
 
-    bool leavesLoop(const Op& op) const
+    bool leavesLoop(OpId id) const
     {
+        if (categoryOf(m_graph.kind(id)) != OpCategory::Control)
+            return false;
         const SettingsReader* reader = m_graph.dialect().settingsReader();
-        return op.category() == OpCategory::Control && reader && reader->routing(op) == Routing::LeavesLoop;
+        return reader && reader->routing(m_graph.op(id)) == Routing::LeavesLoop;
     }
 
     void markResults()
     {
         FlatMap<ScopeId, bool> loopsThatAreRead;
         for (const OpId id : m_graph.top().ops) {
-            if (leavesLoop(m_graph.op(id)) && !m_flow.consumers(id).empty())
+            if (leavesLoop(id) && !m_flow.consumers(id).empty())
                 loopsThatAreRead[m_graph.op(id).scope] = true;
         }
         for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) {

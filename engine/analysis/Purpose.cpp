@@ -32,8 +32,7 @@ public:
                     m_purposes[op] = outer;
                 continue;
             }
-            for (const OpId op : body.order)
-                spreadDownTo(op);
+            m_graph.forEach(body.order, [this](OpId op) { spreadDownTo(op); });
             for (auto op = body.order.rbegin(); op != body.order.rend(); ++op)
                 spreadUpTo(*op);
         }
@@ -156,7 +155,7 @@ Purpose purposeWithinModel(const Graph& graph, const Flow& flow, const Purposes&
 {
     const Op& op = graph.op(id);
     if (flow.content(id) != Content::Training)
-        return op.kind == OpKind::Data ? Purpose::InputPipeline : Purpose::Model;
+        return graph.kind(id) == OpKind::Data ? Purpose::InputPipeline : Purpose::Model;
     const bool followsUpdate = std::ranges::any_of(
         flow.producers(id), [&](const Link& link) { return purposes[link.op] == Purpose::StateUpdates; });
     const bool followsLoss = std::ranges::any_of(

@@ -14,7 +14,7 @@ void countOps(const Graph& graph, const Definitions& definitions, GraphSummary& 
     summary.bodyCount = definitions.all().size() - 1;
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
-        if (op.isSynthetic() || definitions.firstCopyOf(id) != id)
+        if (op.isSynthetic() || (op.body != BodyId::Top && definitions.firstCopyOf(id) != id))
             continue;
         ++counts[op.type->index];
         summary.bodyOpCount += op.body == BodyId::Top ? 0 : 1;
@@ -36,12 +36,14 @@ void countOps(const Graph& graph, const Definitions& definitions, GraphSummary& 
 bool holdsParameters(const Shapes& shapes, OpId id)
 {
     const Op& op = shapes.graph().op(id);
+    if (const OpKind kind = shapes.graph().kind(id); kind != OpKind::Variable && kind != OpKind::Input)
+        return false;
     // A file may say that a variable is not learned, or that it is another one under a second name.
     if (op.body != BodyId::Top || op.outputs.empty() || op.attributeAs<bool>("is_parameter") == false ||
         op.attribute("tied_to"))
         return false;
-    const bool isHandedIn = op.kind == OpKind::Input && shapes.type(op.outputs[0]) == DataType::Resource;
-    return (op.kind == OpKind::Variable || isHandedIn) && !isOptimizerState(shapes.graph(), id);
+    return (op.kind == OpKind::Variable || shapes.type(op.outputs[0]) == DataType::Resource) &&
+           !isOptimizerState(shapes.graph(), id);
 }
 
 void countGraphParameters(const Analysis& analysis, const Definitions& definitions, GraphSummary& summary)

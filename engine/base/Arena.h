@@ -1,6 +1,9 @@
 // Storage for the strings and lists of one graph: they are made once, never move, and are freed together.
 #pragma once
 
+#include "engine/base/HugePages.h"
+
+#include <list>
 #include <memory>
 #include <memory_resource>
 #include <span>
@@ -44,8 +47,12 @@ public:
         return stored;
     }
 
+    // An arena for another thread, which lives as long as this one.
+    Arena& branch() { return m_branches.emplace_back(); }
+
 private:
-    std::pmr::monotonic_buffer_resource m_memory;
+    std::pmr::monotonic_buffer_resource m_memory{hugePageResource()};
+    std::list<Arena> m_branches;
 };
 
 } // namespace twinscope

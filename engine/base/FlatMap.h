@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/Hash.h"
+#include "engine/base/HugePages.h"
 
 #include <algorithm>
 #include <bit>
@@ -18,7 +19,7 @@ public:
 
     void reserve(std::size_t count)
     {
-        m_entries.reserve(count);
+        reserveLarge(m_entries, count);
         if (count * 2 > m_slots.size())
             rehash(std::bit_ceil(count * 2));
     }
@@ -52,6 +53,8 @@ public:
         return found ? *found : fallback;
     }
     bool contains(const Key& key) const { return find(key) != nullptr; }
+    // For a key that is about to be looked up in a large map, which must have been reserved.
+    void prefetch(const Key& key) const { __builtin_prefetch(&m_slots[hashOf(key) & (m_slots.size() - 1)]); }
 
     std::size_t size() const { return m_entries.size(); }
     bool empty() const { return m_entries.empty(); }
@@ -77,7 +80,9 @@ private:
 
     void rehash(std::size_t slotCount)
     {
-        for (const Slot& slot : std::exchange(m_slots, std::vector<Slot>(slotCount))) {
+        const std::vector<Slot> old = std::exchange(m_slots, {});
+        assignLarge(m_slots, slotCount);
+        for (const Slot& slot : old) {
             if (slot.entry == 0)
                 continue;
             std::size_t at = slot.hash & (slotCount - 1);

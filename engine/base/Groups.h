@@ -1,6 +1,7 @@
 // Lists of values by id, held in two flat arrays: the consumers of each tensor, the children of each scope.
 #pragma once
 
+#include "engine/base/HugePages.h"
 #include "engine/base/Ids.h"
 
 #include <numeric>
@@ -17,11 +18,11 @@ public:
     // `visit(add)` calls `add(id, value)` for every member. It runs twice, to count and to fill, and order is kept.
     template <typename Visit>
     Groups(std::size_t idCount, const Visit& visit)
-        : m_starts(idCount + 2, 0)
     {
+        assignLarge(m_starts, idCount + 2);
         visit([this](Id id, const Value&) { ++m_starts[static_cast<std::size_t>(id) + 2]; });
         std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-        m_values.resize(m_starts.back());
+        assignLarge(m_values, m_starts.back());
         visit([this](Id id, const Value& value) { m_values[m_starts[static_cast<std::size_t>(id) + 1]++] = value; });
     }
 

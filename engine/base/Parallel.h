@@ -1,6 +1,8 @@
 // Runs independent pieces of one job side by side.
 #pragma once
 
+#include "engine/base/Ids.h"
+
 #include <array>
 #include <future>
 
@@ -14,6 +16,18 @@ void inParallel(const First& first, const Others&... others)
     first();
     for (std::future<void>& other : pending)
         other.get();
+}
+
+// Calls `work(part)` for the two halves of the ids side by side, or once for all if they are few.
+template <typename Id, typename Work>
+void inHalves(IdRange<Id> ids, const Work& work)
+{
+    constexpr std::size_t worthAThread = 20'000;
+    if (ids.size() < worthAThread)
+        return work(ids);
+    const std::size_t half = ids.size() / 2;
+    inParallel([&] { work(IdRange<Id>(indexOf(ids[0]), half)); },
+               [&] { work(IdRange<Id>(indexOf(ids[half]), ids.size() - half)); });
 }
 
 } // namespace twinscope

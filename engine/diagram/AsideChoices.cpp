@@ -7,7 +7,7 @@ namespace twinscope {
 void applyChoices(const AsideChoices& choices, Side side, const Graph& graph, Purposes& sections)
 {
     const auto choose = [&](OpId op, bool setAside) { sections[op] = setAside ? Purpose::SetAside : Purpose::Model; };
-    for (const OpId op : graph.ops()) {
+    for (const OpId op : choices.types.empty() && choices.broughtBack.empty() ? IdRange<OpId>() : graph.ops()) {
         if (const auto type = choices.types.find(graph.op(op).type->name); type != choices.types.end())
             choose(op, type->second);
         else if (choices.broughtBack.contains(sections[op]))

@@ -128,21 +128,40 @@ Groups<NodeId, std::pair<NodeId, NodeId>> linksBetweenSiblings(const Outline& ou
             }};
 }
 
+bool holdsLayers(const Outline& outline, NodeId group)
+{
+    return outline.showsLayers() && outline.node(group).section == Purpose::Model;
+}
+
+// Outside the model's layers, only scopes that repeat are gathered.
+std::vector<NodeId> groupsToArrange(const Outline& outline)
+{
+    IdVector<NodeId, std::uint8_t> innerScopes(outline.nodes().size(), 0);
+    std::vector<NodeId> groups;
+    for (std::size_t index = outline.nodes().size(); index-- > 0;) {
+        const auto id = idAt<NodeId>(index);
+        const OutlineNode& node = outline.node(id);
+        if (node.kind == NodeKind::Scope && id != NodeId::Root && innerScopes[node.parent] < leastRepeats)
+            ++innerScopes[node.parent];
+        if (node.isGroup() && node.kind != NodeKind::Layer &&
+            (holdsLayers(outline, id) || innerScopes[id] == leastRepeats))
+            groups.push_back(id);
+    }
+    std::ranges::reverse(groups);
+    return groups;
+}
+
 } // namespace
 
 IdVector<NodeId, std::int64_t> arrangeSiblings(Outline& outline, const OpLooks& opLooks)
 {
-    auto linking = std::async(std::launch::async, [&] { return linksBetweenSiblings(outline); });
-    const IdRange<NodeId> original = outline.nodes();
+    auto listing = std::async(std::launch::async,
+                              [&] { return std::pair(groupsToArrange(outline), linksBetweenSiblings(outline)); });
     Regrouping regrouping(outline, opLooks);
-    const auto links = linking.get();
+    const auto [groups, links] = listing.get();
     std::vector<NodeId> inputs;
     std::vector<NodeId> outputs;
-    for (const NodeId parent : original) {
-        const OutlineNode& group = outline.node(parent);
-        const bool holdsLayers = outline.showsLayers() && group.section == Purpose::Model;
-        if (!group.isGroup() || group.kind == NodeKind::Layer || (!holdsLayers && group.childCount < leastRepeats))
-            continue;
+    for (const NodeId parent : groups) {
         Siblings siblings{parent};
         for (const NodeId child : outline.childrenOf(parent)) {
             const OutlineNode& node = outline.node(child);
@@ -151,7 +170,7 @@ IdVector<NodeId, std::int64_t> arrangeSiblings(Outline& outline, const OpLooks& 
         }
         if (siblings.nodes.empty())
             continue;
-        if (!holdsLayers) {
+        if (!holdsLayers(outline, parent)) {
             stackIdenticalScopes(regrouping, siblings);
             regrouping.settle(siblings);
             continue;

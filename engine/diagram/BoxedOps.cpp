@@ -77,7 +77,7 @@ IdVector<OpId, Appearance> findAppearances(const Graph& graph, const Purposes& s
             needsBox[graph.producer(result)] = true;
     }
     for (const BodyId body : graph.bodies()) {
-        for (const OpId id : graph.body(body).order) {
+        graph.forEach(graph.body(body).order, [&](OpId id) {
             const OpId upstream = upstreamOf(graph, id);
             const OpId value = upstream == OpId::None ? OpId::None : values[upstream];
             if (graph.op(id).holdsValue() && graph.op(id).inputs.empty()) {
@@ -86,7 +86,7 @@ IdVector<OpId, Appearance> findAppearances(const Graph& graph, const Purposes& s
                 values[id] = value;
                 appearances[id] = Appearance::Through;
             }
-        }
+        });
     }
 
     // A value is a row where a box of its own section can hold it. State that the model itself updates keeps a box.
@@ -116,6 +116,10 @@ void hideCopies(const Analysis& analysis, const Layers& layers, const Purposes& 
     const Graph& graph = analysis.graph();
     IdVector<OpId, bool> isPlaced(graph.ops().size(), false); // A copy of a later op closes a cycle, and keeps its box.
     for (const OpId id : analysis.flow().order()) {
+        if (appearances[id] != Appearance::Box || sections[id] != Purpose::Model || pinned[id]) {
+            isPlaced[id] = true;
+            continue;
+        }
         const Op& op = graph.op(id);
         const auto isDrawnUpstream = [&](TensorId output) {
             const OpId source = graph.producer(standsFor(graph, output));
@@ -125,8 +129,7 @@ void hideCopies(const Analysis& analysis, const Layers& layers, const Purposes& 
         const LayerId layer = layers.layerOf(id);
         const bool isCopy =
             op.flags().nearlyPasses ? layer != LayerId::None && layers[layer].kind == LayerKind::QuantizePair : true;
-        if (appearances[id] == Appearance::Box && sections[id] == Purpose::Model && !pinned[id] && isCopy &&
-            !op.outputs.empty() && std::ranges::all_of(op.outputs, isDrawnUpstream) &&
+        if (isCopy && !op.outputs.empty() && std::ranges::all_of(op.outputs, isDrawnUpstream) &&
             copiesABox(graph, appearances, op.outputs[0]))
             appearances[id] = Appearance::Through;
         isPlaced[id] = true;
@@ -137,7 +140,7 @@ void hideCopies(const Analysis& analysis, const Layers& layers, const Purposes& 
         const auto isHidden = [&](OpId other) {
             return appearances[other] == Appearance::Through && !graph.op(other).outputs.empty();
         };
-        if (op.inputs.empty() && op.outputs.empty() && !pinned[id] && !waiting.empty() &&
+        if (!waiting.empty() && op.inputs.empty() && op.outputs.empty() && !pinned[id] &&
             std::ranges::all_of(waiting, isHidden))
             appearances[id] = Appearance::Through;
     }
@@ -154,9 +157,8 @@ IdVector<OpId, OpId> findOrigins(const Graph& graph, const Flow& flow, const IdV
 {
     IdVector<OpId, OpId> origins(graph.ops().size());
     for (const OpId id : flow.order()) {
-        const IdRange<TensorId> outputs = graph.op(id).outputs;
-        const bool isCopy = appearances[id] == Appearance::Through && !outputs.empty();
-        origins[id] = isCopy ? origins[graph.producer(standsFor(graph, outputs[0]))] : id;
+        const bool isCopy = appearances[id] == Appearance::Through && !graph.op(id).outputs.empty();
+        origins[id] = isCopy ? origins[graph.producer(standsFor(graph, graph.op(id).outputs[0]))] : id;
     }
     for (const OpId id : graph.ops()) {
         if (appearances[id] == Appearance::Through && graph.op(id).outputs.empty())

@@ -98,7 +98,7 @@ private:
     {
         const Op& op = m_document.graph(side).op(node.ops[side]);
         if (m_by == ColourBy::Device)
-            return categoryOf(op.device);
+            return categoryOf(op.notes->device);
         if (m_by == ColourBy::ElementType) {
             if (op.outputs.empty())
                 return {};

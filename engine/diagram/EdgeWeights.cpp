@@ -2,6 +2,8 @@
 
 #include "engine/layout/Ranking.h"
 
+#include <future>
+
 namespace twinscope {
 namespace {
 
@@ -49,13 +51,14 @@ std::vector<std::int64_t> edgeWeights(const Scene& scene)
     const auto placeOf = [&](NodeId leaf, std::size_t outside) {
         return static_cast<int>(inside.contains(leaf) ? inside.offsetOf(leaf) : inside.size() + outside);
     };
+    auto lengths = std::async(std::launch::async, [&] { return leafLengths(outline, inside); });
     for (const OutlineLink& link : outline.links()) {
         if ((inside.contains(link.from) || inside.contains(link.to)) && carriesData(outline, link)) {
             links.push_back(&link);
             arcs.push_back({placeOf(link.from, 0), placeOf(link.to, 1)});
         }
     }
-    const std::vector<std::int64_t> through = longestPathsThrough(leafLengths(outline, inside), arcs);
+    const std::vector<std::int64_t> through = longestPathsThrough(lengths.get(), arcs);
 
     FlatMap<std::uint64_t, std::int64_t> byBoxes;
     BySide<FlatMap<std::uint64_t, std::int64_t>> byTensor;

@@ -163,11 +163,12 @@ NodeSet foldsToDepth(const Outline& outline, NodeId from, int depth)
     NodeSet open(outline.nodes().size(), false);
     IdVector<NodeId, int> levels(outline.nodes().size(), 0);
     open[from] = true;
-    for (const NodeId id : outline.descendantsOf(from)) {
+    for (auto id = idAt<NodeId>(indexOf(from) + 1); id < outline.node(from).end;) {
         const OutlineNode& node = outline.node(id);
         levels[id] = levels[node.parent] + (outline.node(node.parent).kind == NodeKind::Stack ? 0 : 1);
         const bool opensByDepth = node.kind != NodeKind::Section && node.kind != NodeKind::Layer && !node.isTerminal();
-        open[id] = node.isGroup() && open[node.parent] && (depth == allLevels || (levels[id] <= depth && opensByDepth));
+        open[id] = node.isGroup() && (depth == allLevels || (levels[id] <= depth && opensByDepth));
+        id = open[id] ? idAt<NodeId>(indexOf(id) + 1) : node.end;
     }
     return open;
 }

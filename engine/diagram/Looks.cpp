@@ -1,6 +1,7 @@
 #include "engine/diagram/Looks.h"
 
 #include "engine/align/ValueHash.h"
+#include "engine/names/Naming.h"
 
 namespace twinscope {
 namespace {
@@ -17,17 +18,15 @@ Look lookOfAttribute(const Graph& graph, const Attribute& attribute)
 }
 
 // Ops share equal attributes, so each is hashed once.
-Look lookOfOp(const Document& document, OpRef ref, FlatMap<const Attribute*, Look>& known)
+Look lookOfOp(const Graph& graph, const Shapes& shapes, const Op& op, FlatMap<const Attribute*, Look>& known)
 {
-    const Op& op = document.op(ref);
     Look look{hashMix(op.type->index, op.inputs.size())};
     for (const Attribute* attribute : op.attributes) {
         const auto [own, isNew] = known.tryEmplace(attribute);
         if (isNew)
-            *own = lookOfAttribute(document.graph(ref.side), *attribute);
+            *own = lookOfAttribute(graph, *attribute);
         look = {look.ops + own->ops, look.sizes + own->sizes};
     }
-    const Shapes& shapes = document.shapes(ref.side);
     for (const TensorId input : op.inputs)
         look.sizes = hashMix(look.sizes, input == TensorId::None ? 0 : shapes.hash(input));
     for (const TensorId output : op.outputs)
@@ -42,9 +41,14 @@ OpLooks findOpLooks(const Document& document, std::span<const Side> sides)
     OpLooks looks;
     FlatMap<const Attribute*, Look> attributeLooks;
     for (const Side side : sides) {
-        looks[side].reserve(document.graph(side).ops().size());
-        for (const OpId op : document.graph(side).ops())
-            looks[side].add(lookOfOp(document, {side, op}, attributeLooks));
+        const Graph& graph = document.graph(side);
+        const Shapes& shapes = document.shapes(side);
+        reserveLarge(looks.ops[side], graph.ops().size());
+        for (const OpId op : graph.ops())
+            looks.ops[side].add(lookOfOp(graph, shapes, graph.op(op), attributeLooks));
+        looks.scopeNames[side].reserve(graph.scopes().size());
+        for (const ScopeId scope : graph.scopes())
+            looks.scopeNames[side].add(hashWithoutNumbers(graph.scope(scope).name));
     }
     return looks;
 }

@@ -11,7 +11,11 @@ struct Look {
     std::uint64_t sizes = 0;
 };
 
-using OpLooks = BySide<IdVector<OpId, Look>>;
+struct OpLooks {
+    BySide<IdVector<OpId, Look>> ops;
+    BySide<IdVector<ScopeId, std::uint32_t>> scopeNames; // Without their numbers.
+};
+
 OpLooks findOpLooks(const Document& document, std::span<const Side> sides);
 
 } // namespace twinscope

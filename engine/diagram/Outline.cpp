@@ -4,6 +4,7 @@
 #include "engine/diagram/Blocks.h"
 #include "engine/diagram/OutlineTree.h"
 #include "engine/diagram/PinnedOps.h"
+#include "engine/diagram/PreOrder.h"
 
 #include <future>
 
@@ -55,8 +56,10 @@ Outline::Outline(DocumentPtr document, std::span<const Side> sides, const AsideC
     , m_granularity(granularity)
 {
     OutlineTree tree(*this);
-    inParallel([&] { classify(choices); }, [&] { tree.findDrawnScopes(); });
+    std::future<void> scopes = std::async(std::launch::async, [&] { tree.findDrawnScopes(); });
     std::future<OpLooks> looks = std::async(std::launch::async, [this] { return findOpLooks(*m_document, m_sides); });
+    classify(choices);
+    scopes.get();
     tree.grow();
     for (const Side side : m_sides) {
         findProblems(side);
@@ -182,7 +185,9 @@ MarkCounts Outline::marksOf(OpRef op) const
 void Outline::count()
 {
     for (const Side side : m_sides) {
-        for (const OpId op : m_document->graph(side).ops()) {
+        const Graph& graph = m_document->graph(side);
+        const bool hasOnlyFileOps = graph.fileOpCount() == graph.ops().size();
+        for (const OpId op : graph.ops()) {
             OutlineNode& node = m_nodes[m_parts[side].nodes[op]];
             node.layerCount = node.isInput ? 0 : 1;
             if (m_document->isPair() || m_parts[side].problems[op]) {
@@ -192,7 +197,7 @@ void Outline::count()
                 node.marks += marks;
             }
             ++node.opCounts[side];
-            node.fileOpCounts[side] += m_document->graph(side).op(op).isSynthetic() ? 0 : 1;
+            node.fileOpCounts[side] += hasOnlyFileOps || !graph.op(op).isSynthetic() ? 1 : 0;
         }
         if (!showsLayers())
             continue;
@@ -223,7 +228,7 @@ OpId Outline::rowFor(OpRef consumer, TensorId operand) const
     const Graph& graph = m_document->graph(consumer.side);
     const OpId origin = graph.producer(shownTensor(graph, parts.appearances, operand));
     // A saver would otherwise put a stub on every variable that has a box.
-    const bool servesAnotherSection = graph.op(origin).kind == OpKind::Variable &&
+    const bool servesAnotherSection = graph.kind(origin) == OpKind::Variable &&
                                       parts.sections[consumer.op] != parts.sections[origin] &&
                                       parts.sections[consumer.op] != Purpose::Model;
     return parts.appearances[origin] == Appearance::Row || servesAnotherSection ? origin : OpId::None;
@@ -234,7 +239,7 @@ void Outline::link(Side side)
     const Graph& graph = m_document->graph(side);
     const SideParts& parts = m_parts[side];
     std::vector<TensorId> scratch;
-    m_links.reserve(m_links.size() + 2 * graph.ops().size());
+    reserveLarge(m_links, m_links.size() + 2 * graph.ops().size());
     for (const OpId op : graph.ops()) {
         if (parts.appearances[op] != Appearance::Box)
             continue;
@@ -254,6 +259,7 @@ void Outline::link(Side side)
 std::vector<NodeId> Outline::childrenOf(NodeId id) const
 {
     std::vector<NodeId> children;
+    children.reserve(m_nodes[id].childCount);
     for (auto child = idAt<NodeId>(indexOf(id) + 1); child < m_nodes[id].end; child = m_nodes[child].end)
         children.push_back(child);
     return children;

@@ -6,45 +6,40 @@
 namespace twinscope {
 namespace {
 
-bool isComputedIn(const Graph& graph, const Op& op, ScopeId outer)
+// The scope that is named like the op and holds what it is computed from, or else the op's own.
+ScopeId namesakeScope(const Graph& graph, const Op& op)
 {
-    const auto isInside = [&](OpId source) {
-        if (source == OpId::None || graph.op(source).kind == OpKind::Constant)
-            return false;
+    for (std::size_t at = 0; at < op.predecessorCount(); ++at) {
+        const OpId source = graph.predecessor(op, at);
+        if (source == OpId::None || graph.kind(source) == OpKind::Constant)
+            continue;
         ScopeId scope = graph.op(source).scope;
-        while (scope > outer)
+        while (scope > op.scope && graph.scope(scope).parent != op.scope)
             scope = graph.scope(scope).parent;
-        return scope == outer;
-    };
-    return std::ranges::any_of(op.controlInputs, isInside) ||
-           std::ranges::any_of(op.inputs, [&](TensorId input) { return isInside(graph.producer(input)); });
+        if (scope > op.scope && graph.scope(scope).name == op.label && graph.scope(scope).call == OpId::None)
+            return scope;
+    }
+    return op.scope;
 }
 
 // A call is drawn inside the scope that holds its bodies, below their results. Likewise a framework may name the result
 // of a composite after its scope, and drawing it outside would often make a cycle.
 IdVector<OpId, ScopeId> drawnScopes(const Graph& graph)
 {
-    const auto keyOf = [](ScopeId parent, std::string_view name) { return hashMix(indexOf(parent), hashText(name)); };
-    FlatMap<std::uint64_t, ScopeId> namesakes;
-    namesakes.reserve(graph.scopes().size());
-    IdVector<ScopeId, bool> hasInnerScopes(graph.scopes().size(), false);
+    const bool namesSpellScopes = graph.naming().style().namesSpellScopes;
+    IdVector<ScopeId, bool> mayHoldNamesake(graph.scopes().size(), false);
     IdVector<OpId, ScopeId> drawn(graph.ops().size(), ScopeId::None);
     for (const ScopeId id : graph.scopes()) {
         const Scope& scope = graph.scope(id);
-        if (scope.call != OpId::None) {
+        if (scope.call != OpId::None)
             drawn[scope.call] = id;
-        } else if (graph.naming().style().namesSpellScopes && id != ScopeId::Root) {
-            namesakes[keyOf(scope.parent, scope.name)] = id;
-            hasInnerScopes[scope.parent] = true;
-        }
+        else if (namesSpellScopes && id != ScopeId::Root)
+            mayHoldNamesake[scope.parent] = true;
     }
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
-        if (drawn[id] != ScopeId::None)
-            continue;
-        const ScopeId namesake =
-            hasInnerScopes[op.scope] ? namesakes.valueOr(keyOf(op.scope, op.label), ScopeId::None) : ScopeId::None;
-        drawn[id] = namesake != ScopeId::None && isComputedIn(graph, op, namesake) ? namesake : op.scope;
+        if (drawn[id] == ScopeId::None)
+            drawn[id] = mayHoldNamesake[op.scope] ? namesakeScope(graph, op) : op.scope;
     }
     return drawn;
 }
@@ -105,7 +100,7 @@ void OutlineTree::grow()
             m_layerNodes[side].assign(m_outline.layers(side).ids().size(), NodeId::None);
         likelyNodes += graph.ops().size() + graph.scopes().size();
     }
-    m_outline.m_nodes.reserve(2 * likelyNodes); // With layers, blocks and outputs. Untouched pages cost nothing.
+    reserveLarge(m_outline.m_nodes, 2 * likelyNodes); // With layers, blocks and outputs. Untouched pages cost nothing.
     m_outline.m_nodes.add({.scopes = {ScopeId::Root, ScopeId::Root}});
     if (m_outline.sides().size() == 2) {
         mapSecondaryScopes();
@@ -409,51 +404,6 @@ void OutlineTree::dissolveModelWrappers()
         for (OutlineNode& node : nodes)
             node.parent = node.parent == parts.front() ? NodeId::Root : node.parent;
     }
-}
-
-IdVector<NodeId, NodeId> sortInPreOrder(OutlineNodes& nodes, const IdVector<NodeId, std::int64_t>& places,
-                                        OutlineNodes& scratch)
-{
-    // Nodes are large, so the order is worked out on the side, and each is then copied once.
-    IdVector<NodeId, NodeId> parents;
-    parents.reserve(nodes.size());
-    for (const OutlineNode& node : nodes)
-        parents.push_back(node.parent);
-    const Groups<NodeId, NodeId> children(nodes.size(), [&](const auto& add) {
-        for (const NodeId id : parents.ids()) {
-            if (parents[id] != NodeId::None)
-                add(parents[id], id);
-        }
-    });
-    const auto placeOf = [&](NodeId id) {
-        const bool isSection = parents[id] == NodeId::Root && nodes[id].kind == NodeKind::Section;
-        return std::tuple(isSection, places.empty() ? 0 : places[id], id);
-    };
-    IdVector<NodeId, NodeId> newIds(nodes.size(), NodeId::None);
-    IdVector<NodeId, NodeId> oldIds;
-    oldIds.reserve(nodes.size());
-    for (std::vector<NodeId> pending{NodeId::Root}; !pending.empty();) {
-        const NodeId id = pending.back();
-        pending.pop_back();
-        newIds[id] = oldIds.add(id);
-        const auto added = pending.insert(pending.end(), children[id].rbegin(), children[id].rend());
-        if (!std::ranges::is_sorted(added, pending.end(), std::greater(), placeOf))
-            std::ranges::sort(added, pending.end(), std::greater(), placeOf);
-    }
-    IdVector<NodeId, std::uint32_t> sizes(nodes.size(), 1);
-    std::for_each(oldIds.rbegin(), oldIds.rend() - 1, [&](NodeId id) { sizes[parents[id]] += sizes[id]; });
-
-    OutlineNodes& sorted = scratch;
-    sorted.clear();
-    sorted.reserve(nodes.capacity());
-    for (const NodeId id : oldIds) {
-        OutlineNode& node = sorted.emplace_back(nodes[id]);
-        node.parent = id == NodeId::Root ? NodeId::None : newIds[parents[id]];
-        node.childCount = static_cast<std::uint32_t>(children[id].size());
-        node.end = idAt<NodeId>(indexOf(newIds[id]) + sizes[id]);
-    }
-    nodes.swap(sorted);
-    return newIds;
 }
 
 } // namespace twinscope

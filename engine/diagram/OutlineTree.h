@@ -47,10 +47,4 @@ private:
     BySide<IdVector<LayerId, NodeId>> m_layerNodes;
 };
 
-// Renumbers the nodes, drops those with no parent, and sets `end` and `childCount`. Returns each node's new id.
-// Siblings go by their places, or by their ids if there are none. Sections come last.
-// `scratch` is left with the old nodes, whose memory a second sort can use.
-IdVector<NodeId, NodeId> sortInPreOrder(OutlineNodes& nodes, const IdVector<NodeId, std::int64_t>& places,
-                                        OutlineNodes& scratch);
-
 } // namespace twinscope

@@ -1,7 +1,7 @@
 #include "engine/diagram/Regrouping.h"
 
+#include "engine/base/Parallel.h"
 #include "engine/diagram/LayerNames.h"
-#include "engine/names/Naming.h"
 
 #include <numeric>
 
@@ -11,7 +11,7 @@ namespace {
 // An exporter reshapes a table of positions once, in the first layer that needs it.
 bool isSideLayout(const Document& document, OpRef ref)
 {
-    return document.op(ref).category() == OpCategory::Layout &&
+    return categoryOf(document.graph(ref.side).kind(ref.op)) == OpCategory::Layout &&
            document.analysis(ref.side).flow().content(ref.op) < Content::Data;
 }
 
@@ -68,20 +68,35 @@ std::pair<std::uint32_t, std::uint32_t> extentOf(const Siblings& siblings)
 
 Regrouping::Regrouping(Outline& outline, const OpLooks& opLooks)
     : m_outline(outline)
-    , m_looks(outline.nodes().size())
-    , m_ends(outline.nodes().size(), {NodeId::None, NodeId::None})
-    , m_places(outline.nodes().size(), 0)
 {
-    for (const Side side : bothSides)
-        m_nameOf[side].resize(outline.nodes().size());
-    findLooks(opLooks);
+    const std::size_t count = outline.nodes().size();
+    const auto fill = [count](auto& table, const auto& value) {
+        reserveLarge(table, 2 * count); // For the groups that are added.
+        table.assign(count, value);
+    };
+    fill(m_looks, Look());
+    fill(m_ends, std::pair(NodeId::None, NodeId::None));
+    const auto fillRest = [&] {
+        fill(m_places, 0);
+        for (const Side side : bothSides)
+            fill(m_nameOf[side], nullptr);
+    };
+    NodeId middle = idAt<NodeId>(count / 2);
+    while (middle != NodeId::Root && node(middle).parent != NodeId::Root)
+        middle = node(middle).parent;
+    const std::size_t split = std::max<std::size_t>(indexOf(middle), 1);
+    inParallel([&] { findLooks(opLooks, split, count); },
+               [&] {
+                   findLooks(opLooks, 1, split);
+                   fillRest();
+               });
 }
 
-void Regrouping::findLooks(const OpLooks& opLooks)
+// Of whole subtrees under the root, which needs no look.
+void Regrouping::findLooks(const OpLooks& opLooks, std::size_t first, std::size_t end)
 {
     const Document& document = m_outline.document();
-
-    for (std::size_t index = m_looks.size(); index-- > 1;) {
+    for (std::size_t index = end; index-- > first;) {
         const auto id = idAt<NodeId>(index);
         const OutlineNode& own = node(id);
         const Side side = own.isOn(Side::Left) ? Side::Left : Side::Right;
@@ -95,7 +110,7 @@ void Regrouping::findLooks(const OpLooks& opLooks)
             continue;
         if (own.kind == NodeKind::Op) {
             const OpRef op = m_outline.opAt(id, side);
-            m_looks[id] = opLooks[op.side][op.op];
+            m_looks[id] = opLooks.ops[op.side][op.op];
             if (m_outline.showsLayers() && isSideLayout(document, op) && node(own.parent).childCount > 1)
                 continue;
         }
@@ -103,11 +118,13 @@ void Regrouping::findLooks(const OpLooks& opLooks)
         const bool isMereBox = own.kind == NodeKind::Layer && m_ends[id].first == m_ends[id].second;
         if (isMereBox)
             m_looks[id] = m_looks[m_ends[id].first];
-        addLook(m_looks[own.parent], m_looks[id]);
-        std::pair<NodeId, NodeId>& ends = m_ends[own.parent];
-        ends = {m_ends[id].first, ends.second == NodeId::None ? m_ends[id].second : ends.second};
+        if (own.parent != NodeId::Root) {
+            addLook(m_looks[own.parent], m_looks[id]);
+            std::pair<NodeId, NodeId>& ends = m_ends[own.parent];
+            ends = {m_ends[id].first, ends.second == NodeId::None ? m_ends[id].second : ends.second};
+        }
         if (own.kind == NodeKind::Scope && own.scopes[side] != ScopeId::None)
-            m_looks[id].ops += hashWithoutNumbers(document.graph(side).scope(own.scopes[side]).name);
+            m_looks[id].ops += opLooks.scopeNames[side][own.scopes[side]];
     }
 }
 

@@ -49,7 +49,7 @@ public:
     IdVector<NodeId, std::int64_t> takePlaces() { return std::move(m_places); }
 
 private:
-    void findLooks(const OpLooks& opLooks);
+    void findLooks(const OpLooks& opLooks, std::size_t first, std::size_t end);
     NodeId addGroup(NodeId parent, std::span<const NodeId> members, Gathering gathering);
 
     Outline& m_outline;

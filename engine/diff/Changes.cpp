@@ -108,7 +108,7 @@ Changes findChanges(const AlignedPair& pair, const std::stop_token& stop)
                      !(ours.constant() && theirs.constant());
         flags.attributes = !differingSettings(pair, id).empty() || sideInTrainingMode(pair, id);
         flags.wiring = rewiredInputs(pair, id) || outputCountsDiffer(pair, id);
-        flags.device = ours.device != theirs.device;
+        flags.device = ours.notes->device != theirs.notes->device;
         flags.definition = isRedefined(pair, id);
         otherShape[id] = !listsSaversKeys(pair, twins.left) && outputsOfOtherShape(pair, id);
         otherType[id] = outputsOfOtherType(pair, id).has_value();

@@ -1,8 +1,7 @@
 // Collects the ops of the top level, or of one function or subgraph. Its ids are local to it.
 #pragma once
 
-#include "engine/base/FlatMap.h"
-#include "engine/graph/Graph.h"
+#include "engine/graph/ScopeBuilder.h"
 
 namespace twinscope {
 
@@ -24,10 +23,10 @@ public:
     explicit BodyBuilder(std::string_view name = {});
 
     // Sets the op's outputs, and its kind if that is Other. Inputs may be set later, through op().
-    OpId addOp(Op op, std::size_t outputCount);
+    OpId addOp(const Op& described, std::size_t outputCount);
     void reserve(std::size_t opCount);
 
-    ScopeId childScope(ScopeId parent, std::string_view name);
+    ScopeBuilder& scopes() { return m_scopes; }
     // Sets the op's scope and label from a name whose parts are separated by slashes.
     void placeByPath(Op& op, std::string_view path);
 
@@ -46,28 +45,10 @@ public:
 private:
     friend class BodyExpander;
 
-    struct ScopeKey {
-        ScopeId parent;
-        std::string_view name;
-        bool operator==(const ScopeKey&) const = default;
-    };
-    struct ScopeKeyHash {
-        std::size_t operator()(const ScopeKey& key) const { return hashMix(indexOf(key.parent), hashText(key.name)); }
-    };
-    struct PathStep {
-        std::size_t end; // Just past the slash, in m_lastPath.
-        ScopeId scope;
-    };
-
+    ScopeBuilder m_scopes;
     std::string_view m_name;
     IdVector<OpId, Op> m_ops;
     IdVector<TensorId, Tensor> m_tensors;
-    IdVector<ScopeId, Scope> m_scopes;
-    std::vector<std::uint8_t> m_scopeDepths;
-    FlatMap<ScopeKey, ScopeId, ScopeKeyHash> m_scopeByName;
-    // Neighbours in a file mostly share their scopes, so the last path saves nearly all look-ups.
-    std::string_view m_lastPath;
-    std::vector<PathStep> m_lastSteps;
 };
 
 } // namespace twinscope

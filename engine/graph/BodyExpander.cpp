@@ -38,7 +38,7 @@ void BodyExpander::adoptTopLevel(BodyBuilder& top)
 {
     m_graph.m_ops = std::move(top.m_ops);
     m_graph.m_tensors = std::move(top.m_tensors);
-    m_graph.m_scopes = std::move(top.m_scopes);
+    m_graph.m_scopes = top.m_scopes.take();
     m_graph.m_oddities = std::move(top.oddities);
     m_graph.m_bodies.add({.ops = m_graph.ops(),
                           .results = m_graph.m_arena.copyList(top.results),
@@ -115,7 +115,7 @@ BodyId BodyExpander::copyBody(const BodyBuilder& definition, Body body, Attribut
         return local == ScopeId::Root ? body.scope : idAt<ScopeId>(scopeOffset + indexOf(local));
     };
 
-    for (const Scope& scope : std::span<const Scope>(definition.m_scopes).subspan(1))
+    for (const Scope& scope : definition.m_scopes.all().subspan(1))
         m_graph.m_scopes.add({.name = scope.name, .parent = scopeOf(scope.parent)});
     for (Tensor tensor : definition.m_tensors) {
         tensor.producer = opOf(tensor.producer);
@@ -130,7 +130,7 @@ BodyId BodyExpander::copyBody(const BodyBuilder& definition, Body body, Attribut
         op.attributes = resolveReferences(op.attributes, given, body.call);
         op.scope = scopeOf(op.scope);
         op.body = id;
-        m_graph.m_ops.add(op);
+        m_graph.m_ops.push_back(op);
         m_copiedEdges += op.inputs.size() + controlInputs.size() + op.outputs.size() + op.attributes.size();
     }
     if (m_copied.insert(&definition).second) {
@@ -147,7 +147,7 @@ BodyId BodyExpander::copyBody(const BodyBuilder& definition, Body body, Attribut
         body.resultOutputs = shifted({}, 0, body.results.size());
     }
     m_copiedOps += body.ops.size() + 1; // An empty body counts too, or calls of it would be free.
-    m_copiedEdges += body.parameters.size() + body.results.size() + definition.m_scopes.size();
+    m_copiedEdges += body.parameters.size() + body.results.size() + definition.m_scopes.all().size();
     m_instances.add({&definition, firstTensor, depth});
     return m_graph.m_bodies.add(body);
 }

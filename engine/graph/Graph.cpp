@@ -4,6 +4,8 @@
 
 namespace twinscope {
 
+constinit const OpNotes OpNotes::none;
+
 const AttributeValue* Op::attribute(std::string_view attributeName) const
 {
     const AttributeValue* own = findAttribute(attributes, attributeName);

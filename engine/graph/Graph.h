@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/Arena.h"
+#include "engine/base/FlatMap.h"
 #include "engine/base/Groups.h"
 #include "engine/graph/Attribute.h"
 #include "engine/graph/Dialect.h"
@@ -34,12 +35,23 @@ struct OpType {
     std::string_view shownName() const { return name.starts_with('@') ? name.substr(1) : name; }
 };
 
-struct Op {
+// What few ops have.
+struct OpNotes {
+    std::string_view device;
+    std::string_view source; // Where the user's code made the op, if the file says.
+
+    static const OpNotes none;
+    // The views must already point into the arena.
+    const OpNotes* keptIn(Arena& arena) const { return device.empty() && source.empty() ? &none : arena.make(*this); }
+};
+
+inline constexpr std::size_t cacheLinePair = 128; // What a processor fetches from memory at once, in bytes.
+
+struct alignas(cacheLinePair) Op {
     std::string_view name;  // As the file spells it. Inside a body it is local to that body.
     std::string_view label; // What is left of the name once its scopes are drawn around it.
     const OpType* type = nullptr;
-    std::string_view device;
-    std::string_view source;          // Where the user's code made the op, if the file says.
+    const OpNotes* notes = &OpNotes::none;
     std::span<const TensorId> inputs; // None stands for an optional input that was left out.
     std::span<const OpId> controlInputs;
     AttributeList attributes; // Only those that the file gives.
@@ -70,6 +82,8 @@ struct Op {
     // What an op of the kind Constant holds, else null.
     const Constant* constant() const;
 };
+
+static_assert(sizeof(Op) == cacheLinePair, "most passes over a large graph wait for little but its ops");
 
 enum class Container : std::uint8_t { Tensor, SparseTensor, Sequence, Map, Optional };
 
@@ -162,6 +176,8 @@ struct Declaration {
     OpId op = OpId::None;     // Of the top level.
 };
 
+using OpsByName = FlatMap<std::string_view, OpId>;
+
 class Graph {
 public:
     const Dialect& dialect() const { return *m_dialect; }
@@ -178,12 +194,31 @@ public:
     IdRange<BodyId> bodies() const { return m_bodies.ids(); }
 
     const Op& op(OpId id) const { return m_ops[id]; }
+    OpKind kind(OpId id) const { return m_kinds[id]; } // For a search of all ops, which then need not load each.
     const Tensor& tensor(TensorId id) const { return m_tensors[id]; }
     const Scope& scope(ScopeId id) const { return m_scopes[id]; }
     const Body& body(BodyId id) const { return m_bodies[id]; }
     const Body& top() const { return m_bodies[BodyId::Top]; }
 
-    OpId producer(TensorId id) const { return id == TensorId::None ? OpId::None : m_tensors[id].producer; }
+    // Calls `visit(id)` for ids that do not come in ascending order, and has the later ops fetched meanwhile.
+    template <typename Ids, typename Visit>
+    void forEach(const Ids& ids, const Visit& visit) const
+    {
+        constexpr std::size_t lookAhead = 8;
+        for (std::size_t at = 0; at < ids.size(); ++at) {
+            if (at + 2 * lookAhead < ids.size()) {
+                const Op& far = op(ids[at + 2 * lookAhead]);
+                __builtin_prefetch(&far.type);
+                __builtin_prefetch(&far.outputs);
+                const Op& near = op(ids[at + lookAhead]);
+                __builtin_prefetch(near.inputs.data());
+                __builtin_prefetch(near.attributes.data());
+            }
+            visit(ids[at]);
+        }
+    }
+
+    OpId producer(TensorId id) const { return id == TensorId::None ? OpId::None : m_producers[id]; }
     std::size_t outputIndex(TensorId id) const { return op(producer(id)).outputs.offsetOf(id); }
     // The producers of an op's inputs, then its control inputs. None for an input that was left out.
     OpId predecessor(const Op& of, std::size_t at) const
@@ -206,6 +241,8 @@ public:
     const std::any& details() const { return m_details; } // What only the dialect understands.
     // The length of the file's top-level node list.
     std::size_t fileOpCount() const { return m_fileOpCount; }
+    // That list by name, if the reader had to index it and no name repeats. Others ask OpIds.
+    const std::optional<OpsByName>& distinctNames() const { return m_distinctNames; }
 
     // As the framework names it, within its body: "op:0" in TensorFlow, the value's name in ONNX.
     std::string tensorName(TensorId id) const;
@@ -220,8 +257,11 @@ private:
     int m_version = 0;
     bool m_usesNumpyShapes = false;
     std::size_t m_fileOpCount = 0;
+    std::optional<OpsByName> m_distinctNames;
     IdVector<OpId, Op> m_ops;
+    IdVector<OpId, OpKind> m_kinds;
     IdVector<TensorId, Tensor> m_tensors;
+    IdVector<TensorId, OpId> m_producers; // As in the tensors, but close together.
     IdVector<ScopeId, Scope> m_scopes;
     IdVector<BodyId, Body> m_bodies;
     Groups<TensorId, Use> m_uses;

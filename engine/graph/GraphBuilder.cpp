@@ -1,9 +1,8 @@
 #include "engine/graph/GraphBuilder.h"
 
+#include "engine/base/Parallel.h"
 #include "engine/graph/BodyExpander.h"
 #include "engine/graph/TopologicalOrder.h"
-
-#include <future>
 
 namespace twinscope {
 
@@ -32,12 +31,24 @@ GraphPtr GraphBuilder::finish() &&
 {
     BodyExpander(*m_graph).expand(m_bodies);
     m_bodies.clear();
-    for (const OpId id : m_graph->top().ops)
-        m_graph->m_fileOpCount += m_graph->op(id).isSynthetic() ? 0 : 1;
-    auto indexing = std::async(std::launch::async, [this] { indexEdges(); });
-    sortBodies();
-    indexing.get();
+    m_graph->m_producers.reserve(m_graph->m_tensors.size());
+    for (const Tensor& tensor : m_graph->m_tensors)
+        m_graph->m_producers.push_back(tensor.producer);
+    inParallel([this] { sortBodies(); },
+               [this] {
+                   indexKinds();
+                   indexEdges();
+               });
     return std::move(m_graph);
+}
+
+void GraphBuilder::indexKinds()
+{
+    m_graph->m_kinds.reserve(m_graph->m_ops.size());
+    for (const Op& op : m_graph->m_ops) {
+        m_graph->m_kinds.push_back(op.kind);
+        m_graph->m_fileOpCount += op.body == BodyId::Top && !op.isSynthetic() ? 1 : 0;
+    }
 }
 
 void GraphBuilder::indexEdges()

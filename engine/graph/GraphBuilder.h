@@ -27,11 +27,13 @@ public:
     void setLoadingOps(const LoadingOps& ops) { m_graph->m_loadingOps = ops; }
     void addOverridableInput(TensorId stored) { m_graph->m_overridableInputs.push_back(stored); }
     void declare(const Declaration& declaration) { m_graph->m_declarations.push_back(declaration); }
+    void setDistinctNames(OpsByName names) { m_graph->m_distinctNames = std::move(names); }
     void setDetails(std::any details) { m_graph->m_details = std::move(details); }
 
     GraphPtr finish() &&;
 
 private:
+    void indexKinds();
     void indexEdges();
     void sortBodies();
 

@@ -19,7 +19,9 @@ OpIds::OpIds(const Graph& graph)
     , m_repeated(graph.ops().size(), false)
 {
     for (const BodyId body : graph.bodies()) {
-        FlatMap<std::string_view, OpId> firstByName;
+        if (body == BodyId::Top && graph.distinctNames())
+            continue;
+        OpsByName firstByName;
         firstByName.reserve(graph.body(body).ops.size());
         for (const OpId id : graph.body(body).ops) {
             const Op& op = graph.op(id);
@@ -31,6 +33,12 @@ OpIds::OpIds(const Graph& graph)
         if (body == BodyId::Top)
             m_topLevel = std::move(firstByName);
     }
+}
+
+OpId OpIds::named(std::string_view name) const
+{
+    const std::optional<OpsByName>& distinct = m_graph.distinctNames();
+    return name.empty() ? OpId::None : (distinct ? *distinct : m_topLevel).valueOr(name, OpId::None);
 }
 
 std::string OpIds::operator[](OpId id) const

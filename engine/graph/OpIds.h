@@ -15,11 +15,11 @@ public:
     std::string operator[](OpId id) const;
     bool hasRepeatedName(OpId id) const { return m_repeated[id]; }
     // The first op of the top-level node list that has this name, or None.
-    OpId named(std::string_view name) const { return m_topLevel.valueOr(name, OpId::None); }
+    OpId named(std::string_view name) const;
 
 private:
     const Graph& m_graph;
-    FlatMap<std::string_view, OpId> m_topLevel;
+    OpsByName m_topLevel; // Empty if the graph has it.
     IdVector<OpId, bool> m_repeated;
 };
 

@@ -33,10 +33,10 @@ OpRoles::OpRoles(const Analysis& analysis)
     , m_entries(m_graph.ops().size())
 {
     std::uint32_t position = 0;
-    for (const OpId id : analysis.flow().order()) {
+    m_graph.forEach(analysis.flow().order(), [&](OpId id) {
         classify(id);
         m_entries[id].position = position++;
-    }
+    });
     findOrder();
 }
 

@@ -17,7 +17,7 @@ public:
         : m_command(command)
     {
         m_process.setStandardErrorFile(QProcess::nullDevice());
-        start(); // Now, so that it is ready by the time that the file has been read.
+        start();
     }
     ~WorkerProcess() { end(); }
 
@@ -74,6 +74,13 @@ WorkerPool::~WorkerPool()
         thread->wait();
 }
 
+void WorkerPool::warmUp()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_isWanted = true;
+    m_wake.notify_all();
+}
+
 std::vector<DotResult> WorkerPool::solve(std::span<const DotJob> jobs, const std::stop_token& stop)
 {
     std::vector<QByteArray> keys(jobs.size());
@@ -89,7 +96,8 @@ std::vector<DotResult> WorkerPool::solve(std::span<const DotJob> jobs, const std
                 asked[keys[at]] = m_queue.emplace_back(Request{&jobs[at], stop, {}}).result.get_future();
         }
     }
-    m_wake.notify_all();
+    if (!asked.isEmpty())
+        warmUp();
     for (std::size_t at = 0; at < jobs.size(); ++at) {
         if (results[at].empty())
             results[at] = asked.value(keys[at]).get();
@@ -105,6 +113,12 @@ std::vector<DotResult> WorkerPool::solve(std::span<const DotJob> jobs, const std
 
 void WorkerPool::serve()
 {
+    {
+        std::unique_lock lock(m_mutex);
+        m_wake.wait(lock, [this] { return m_closing || m_isWanted; });
+        if (!m_isWanted)
+            return;
+    }
     WorkerProcess process(m_command);
     for (;;) {
         std::unique_lock lock(m_mutex);

@@ -29,6 +29,8 @@ public:
     explicit WorkerPool(WorkerCommand command);
     ~WorkerPool();
 
+    // Starts the workers ahead of their first job. That takes a core for a moment, so it waits until files are read.
+    void warmUp();
     // A job that crashes or hangs its worker is tried once more in a hurry. If that fails too, or `stop` is
     // requested, its result is empty.
     std::vector<DotResult> solve(std::span<const DotJob> jobs, const std::stop_token& stop);
@@ -46,6 +48,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_wake;
     std::deque<Request> m_queue;
+    bool m_isWanted = false;
     bool m_closing = false;
     QHash<QByteArray, DotResult> m_known;
     std::vector<std::unique_ptr<QThread>> m_threads;

@@ -17,18 +17,18 @@ public:
     {
         bool hasRecurrence = false;
         for (const OpId id : m_graph.ops()) {
-            const Op& op = m_graph.op(id);
-            if (op.kind == OpKind::Conv || op.kind == OpKind::DepthwiseConv)
-                readConvolution(inputShape(op, 0));
-            else if (op.kind == OpKind::Softmax)
-                readAttention(inputShape(op, 0));
-            hasRecurrence = hasRecurrence || op.kind == OpKind::Lstm || op.kind == OpKind::Gru ||
-                            op.kind == OpKind::Rnn || op.kind == OpKind::Loop || op.kind == OpKind::NextIteration;
+            const OpKind kind = m_graph.kind(id);
+            if (kind == OpKind::Conv || kind == OpKind::DepthwiseConv)
+                readConvolution(inputShape(m_graph.op(id), 0));
+            else if (kind == OpKind::Softmax)
+                readAttention(inputShape(m_graph.op(id), 0));
+            hasRecurrence = hasRecurrence || kind == OpKind::Lstm || kind == OpKind::Gru || kind == OpKind::Rnn ||
+                            kind == OpKind::Loop || kind == OpKind::NextIteration;
         }
         // A recurrent model may put time first, and then applies its weights to each step.
         if (!hasRecurrence) {
             for (const OpId id : m_graph.ops())
-                readWeights(m_graph.op(id));
+                readWeights(m_graph.kind(id), m_graph.op(id));
         }
         return std::move(m_roles);
     }
@@ -90,16 +90,16 @@ private:
         giveBatch(scores[0]);
     }
 
-    void readWeights(const Op& op)
+    void readWeights(OpKind kind, const Op& op)
     {
         const auto isTable = [&](std::size_t input) {
             const Shape& shape = inputShape(op, input);
             return shape.rank() == 2 && shape[0].isInteger() && shape[1].isInteger() &&
                    isFloat(m_shapes.variableBehind(op.inputs[input]).type);
         };
-        if ((op.kind == OpKind::MatMul || op.kind == OpKind::Linear) && isTable(1) && inputShape(op, 0).rank() == 2)
+        if ((kind == OpKind::MatMul || kind == OpKind::Linear) && isTable(1) && inputShape(op, 0).rank() == 2)
             giveBatch(inputShape(op, 0)[0]);
-        if (op.kind != OpKind::Embedding && op.kind != OpKind::Gather)
+        if (kind != OpKind::Embedding && kind != OpKind::Gather)
             return;
         const std::size_t table = isTable(0) ? 0 : 1;
         if (const Shape& tokens = inputShape(op, 1 - table); isTable(table) && tokens.rank() == 2) {

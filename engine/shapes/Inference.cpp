@@ -50,7 +50,7 @@ ShapesPtr Inference::run() &&
         m_opsRun = 0;
         m_answerStarts = {};
         m_answers.clear();
-        m_records.assign(m_graph.tensors().size(), {});
+        assignLarge(m_records, m_graph.tensors().size());
         runInputsFirst();
         for (const BodyId id : m_graph.bodies()) {
             if (m_graph.body(id).call == OpId::None)
@@ -59,6 +59,7 @@ ShapesPtr Inference::run() &&
     } while (m_needsAnotherPass && ++passes < maxPasses);
     if (m_options.stop.stop_requested())
         return nullptr;
+    m_shapes->m_runs.reserve(m_graph.ops().size());
     for (const OpId id : m_graph.ops())
         m_shapes->m_runs.push_back(m_opReach[id].runs());
     collectLiveSymbols();
@@ -72,7 +73,7 @@ void Inference::runInputsFirst()
 {
     for (const OpId id : m_graph.top().ops) {
         const Op& op = m_graph.op(id);
-        if (op.kind == OpKind::Input && op.inputs.empty() && op.controlInputs.empty() &&
+        if (m_graph.kind(id) == OpKind::Input && op.inputs.empty() && op.controlInputs.empty() &&
             !m_overrides.contains(op.outputs[0]))
             runOp(id, {});
     }
@@ -90,9 +91,8 @@ void Inference::runBody(BodyId id, const std::vector<Facts>& parameters, Reach r
     const Body& body = m_graph.body(id);
     for (std::size_t at = 0; at < body.parameters.size(); ++at)
         m_parameters[body.parameters[at]] = intern(at < parameters.size() ? parameters[at] : Facts());
-    if (std::ranges::none_of(body.order, [&](OpId op) { return m_graph.op(op).kind == OpKind::NextIteration; })) {
-        for (const OpId op : body.order)
-            runOp(op, reach);
+    if (std::ranges::none_of(body.order, [&](OpId op) { return m_graph.kind(op) == OpKind::NextIteration; })) {
+        m_graph.forEach(body.order, [&](OpId op) { runOp(op, reach); });
         return;
     }
     const Schedule schedule = scheduleOf(m_graph, body);

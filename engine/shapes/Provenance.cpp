@@ -244,8 +244,9 @@ std::vector<TensorId> tensorsSharing(const Shapes& shapes, std::span<const Symbo
 std::vector<Origin> originsOf(const Shapes& shapes, Functions functions)
 {
     FlatMap<SymbolId, std::size_t> counts;
+    const bool mayBeUncalled = functions == Functions::Called && shapes.graph().bodies().size() > 1;
     for (const TensorId id : shapes.graph().tensors()) {
-        if (functions == Functions::Called && isUncalled(shapes.graph(), shapes.graph().producer(id)))
+        if (mayBeUncalled && isUncalled(shapes.graph(), shapes.graph().producer(id)))
             continue;
         for (const SymbolId origin : originsIn(shapes, id))
             ++counts[origin];

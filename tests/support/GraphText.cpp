@@ -305,9 +305,10 @@ private:
         return outputs;
     }
 
-    OpId add(Draft& draft, std::string_view key, Op op, const std::vector<std::string_view>& inputs,
+    OpId add(Draft& draft, std::string_view key, const Op& described, const std::vector<std::string_view>& inputs,
              const std::vector<const StoredType*>& outputs)
     {
+        Op op = described;
         op.name = key.substr(0, key.find('#'));
         op.position = op.type->name.starts_with('@') ? -1 : draft.nodeCount++;
         draft.body->placeByPath(op, op.name);

@@ -194,7 +194,7 @@ Phrase wordRedefinition(const AlignedPair& pair, OpId left)
 Phrase bothDevices(const AlignedPair& pair, OpId left)
 {
     return wordBoth(pair, [&](Side side) {
-        const std::string_view device = opOn(pair, left, side).device;
+        const std::string_view device = opOn(pair, left, side).notes->device;
         return device.empty() ? Phrase("on any device") : say("on %1", device);
     });
 }
@@ -282,7 +282,8 @@ constexpr auto changeKinds = std::to_array<ChangeKind>({
     {"changed-device",
      [](const Differences& differences, OpId left) -> bool { return differences.changes.flags[left].device; },
      [](const AlignedPair& pair, OpId left) {
-         return hashMix(hashText(opOn(pair, left, Side::Left).device), hashText(opOn(pair, left, Side::Right).device));
+         return hashMix(hashText(opOn(pair, left, Side::Left).notes->device),
+                        hashText(opOn(pair, left, Side::Right).notes->device));
      },
      [](const AlignedPair& pair, OpId left) {
          return say("%1 runs %2", leftLink(pair, left), bothDevices(pair, left));

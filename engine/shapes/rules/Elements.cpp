@@ -16,12 +16,11 @@ Integers stridesOf(const Shape& shape)
 Integers positionsOf(const Shape& shape, const Integers& strides, std::int64_t offset)
 {
     Integers positions(trackedCount(shape).value_or(0), offset);
-    for (std::size_t element = 0; element < positions.size(); ++element) {
-        auto rest = static_cast<std::int64_t>(element);
-        for (std::int64_t axis = shape.rank() - 1; axis >= 0; --axis) {
-            positions[element] += rest % shape[axis].constant() * strides[axis];
-            rest /= shape[axis].constant();
-        }
+    std::size_t filled = 1; // Each axis repeats the positions of those after it, a stride further on each time.
+    for (std::int64_t axis = shape.rank() - 1; axis >= 0 && !positions.empty(); --axis) {
+        const std::size_t inner = std::exchange(filled, filled * shape[axis].constant());
+        for (std::size_t element = inner; element < filled; ++element)
+            positions[element] = positions[element - inner] + strides[axis];
     }
     return positions;
 }
@@ -40,6 +39,7 @@ Integers broadcastPositions(const Shape& from, const Shape& to)
 Facts picked(const Facts& source, Shape shape, const Integers& positions)
 {
     Facts result(std::move(shape), source.type);
+    result.values.reserve(positions.size());
     for (const std::int64_t position : positions)
         result.values.push_back(position >= 0 && position < std::ssize(source.values) ? source.values[position]
                                                                                       : Number());

@@ -185,7 +185,7 @@ Facts transpose(RuleContext& op, const Facts& input, const std::optional<Integer
         dims.push_back(shape[axis]);
         moved.push_back(strides[axis < 0 ? axis + shape.rank() : axis]);
     }
-    return picked(input, dims, positionsOf(dims, moved));
+    return picked(input, dims, input.values.empty() ? Integers() : positionsOf(dims, moved));
 }
 
 Facts reverseAxisOrder(RuleContext& op, const Facts& input)

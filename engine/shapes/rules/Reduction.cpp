@@ -20,7 +20,7 @@ Numbers reducedValues(const Facts& input, const Shape& kept, Binary operation)
 {
     const std::optional<Numbers> elements = input.elements();
     const std::optional<std::size_t> count = trackedCount(kept);
-    if (!elements || !count)
+    if (!elements || !count || (input.values.empty() && !elements->empty()))
         return {};
     Numbers results(*count, neutralOf(operation));
     std::vector<bool> hasBegun(*count, false);

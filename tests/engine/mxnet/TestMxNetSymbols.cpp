@@ -49,7 +49,7 @@ private slots:
         QVERIFY(graph->op(graph->producer(norm.inputs[3])).isSynthetic());
         QCOMPARE(graph->op(opNamed(*graph, "pool")).attributeAs<std::string_view>("pooling_convention"), "full");
         const Op& data = graph->op(opNamed(*graph, "data"));
-        QCOMPARE(data.device, "front");
+        QCOMPARE(data.notes->device, "front");
         QCOMPARE(data.attributeAs<double>("__lr_mult__"), 0.5);
         QCOMPARE(inputsOf(*graph), "data out_label");
     }

@@ -195,8 +195,8 @@ private slots:
         const GraphPtr graph =
             read(model(node("script", "Relu", {}, {"a"}, bytesField(NodeField::DocString, doc)) +
                        node("dynamo", "Relu", {}, {"b"}, metadata("pkg.torch.onnx.stack_trace", trace))));
-        QCOMPARE(toQString(op(*graph, "script").source), "/src/net.py:12");
-        QCOMPARE(toQString(op(*graph, "dynamo").source), "/src/net.py:14");
+        QCOMPARE(toQString(op(*graph, "script").notes->source), "/src/net.py:12");
+        QCOMPARE(toQString(op(*graph, "dynamo").notes->source), "/src/net.py:14");
     }
 
     void aCutFileIsRefusedOrWhole()

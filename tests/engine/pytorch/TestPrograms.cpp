@@ -59,7 +59,7 @@ private slots:
     void anOpHasItsSourceLine()
     {
         const GraphPtr graph = fixture("stateful");
-        const QString source = toQString(graph->op(opNamed(*graph, "nonzero")).source);
+        const QString source = toQString(graph->op(opNamed(*graph, "nonzero")).notes->source);
         QVERIFY2(source.contains("pytorch_programs.py"), qPrintable(source));
         const QByteArrayList lines = readFile(dataPath("make/pytorch_programs.py")).split('\n');
         const auto line =

@@ -49,7 +49,7 @@ private slots:
         QCOMPARE(wiringOf(*graph), QStringList({"s/sum = Add(parts:0, parts:2, ^ready) -> 1", "parts = Unpack() -> 3",
                                                 "ready = NoOp() -> 0"}));
         QCOMPARE(op(graph, "s/sum").label, "sum");
-        QCOMPARE(op(graph, "s/sum").device, "/gpu:0");
+        QCOMPARE(op(graph, "s/sum").notes->device, "/gpu:0");
         QCOMPARE(op(graph, "parts").attributeAs<std::int64_t>("axis"), 0);
         QVERIFY(graph->oddities().empty());
     }
@@ -210,9 +210,9 @@ private slots:
                 name_to_trace_id { key: "a@" value: 1 }
                 traces { key: "b" value { file_line_cols { line: 5 } } } })")
                                    .graph;
-        QCOMPARE(op(graph, "a").source, "layers.py:12");
-        QCOMPARE(op(graph, "b").source, "main.py:5");
-        QVERIFY(op(graph, "c").source.empty());
+        QCOMPARE(op(graph, "a").notes->source, "layers.py:12");
+        QCOMPARE(op(graph, "b").notes->source, "main.py:5");
+        QVERIFY(op(graph, "c").notes->source.empty());
     }
 
     void aSavedModelOffersItsGraphs()

@@ -89,7 +89,7 @@ private:
         return arena().copy(name);
     }
 
-    TensorId addValue(BodyBuilder& body, Op op) { return body.op(body.addOp(op, 1)).outputs[0]; }
+    TensorId addValue(BodyBuilder& body, const Op& op) { return body.op(body.addOp(op, 1)).outputs[0]; }
 
     // All ops are made before any is connected, since a layer may be listed before a call that it reads.
     void addOps(Instance& instance)

@@ -174,7 +174,7 @@ private:
             if (!isBlock(prefix) || prefix.largestBlock == prefix.ops || fillsSubgraph)
                 continue;
             const Prefix& outer = m_prefixes[prefix.shownAs];
-            prefix.scope = m_body.childScope(outer.scope, after(outer, prefix.text));
+            prefix.scope = m_body.scopes().childScope(outer.scope, after(outer, prefix.text));
             prefix.shownAs = id;
         }
     }

@@ -110,7 +110,8 @@ private:
     {
         checkStop(m_context.stop);
         Op op{.name = node.name, .type = typeOf(node), .attributes = node.attributes, .position = position};
-        op.device = op.attributeAs<std::string_view>("__ctx_group__").value_or("");
+        op.notes =
+            OpNotes{op.attributeAs<std::string_view>("__ctx_group__").value_or("")}.keptIn(m_context.builder.arena());
         const OpId id = m_body.addOp(op, outputCount);
         const IdRange<TensorId> outputs = m_body.op(id).outputs;
         for (const TensorId output : outputs)

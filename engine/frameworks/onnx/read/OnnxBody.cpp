@@ -214,7 +214,7 @@ void BodyReader::addNode(NodeFields node)
     }
     const OpId id = m_body.addOp({.name = node.name,
                                   .type = callee.type,
-                                  .source = m_arena.copy(node.source),
+                                  .notes = OpNotes{.source = m_arena.copy(node.source)}.keptIn(m_arena),
                                   .attributes = m_arena.copyList(m_attributes),
                                   .position = static_cast<std::int32_t>(m_nodes.size())},
                                  m_outputNames.size());

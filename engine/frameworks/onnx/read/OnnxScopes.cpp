@@ -137,7 +137,7 @@ ScopeId ScopeRecovery::child(ScopeId parent, std::string_view name)
     const std::string_view stored = known ? *known : m_arena.copy(name);
     if (!known)
         m_names[stored] = stored;
-    const ScopeId scope = m_body.childScope(parent, stored);
+    const ScopeId scope = m_body.scopes().childScope(parent, stored);
     if (indexOf(scope) == m_levels.size())
         m_levels.add({.name = stored, .parent = parent});
     return scope;

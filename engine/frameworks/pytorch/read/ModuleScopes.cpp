@@ -72,7 +72,7 @@ ScopeId ModuleScopes::addCall(ScopeId parent, const std::string& path)
     const std::string name(moduleNameWithin(path, m_levels[parent].path));
     const int earlier = m_callCounts[{parent, name}]++;
     const ScopeId scope =
-        m_body.childScope(parent, m_arena.copy(earlier == 0 ? name : name + '_' + std::to_string(earlier)));
+        m_body.scopes().childScope(parent, m_arena.copy(earlier == 0 ? name : name + '_' + std::to_string(earlier)));
     m_levels[parent].soleType = nullptr;
     m_levels[parent].isEmpty = false;
     if (indexOf(scope) == m_levels.size())

@@ -137,7 +137,7 @@ private:
         const QString device = m_json.value("tensor_values"_L1)[name]["device"_L1]["type"_L1].toString();
         const OpId id = add({.name = key.empty() ? keep(name) : m_arena.copy(key),
                              .type = m_context.builder.opType(type),
-                             .device = device == "cpu"_L1 ? std::string_view() : keep(device)},
+                             .notes = OpNotes{device == "cpu"_L1 ? std::string_view() : keep(device)}.keptIn(m_arena)},
                             1);
         define(m_body.op(id).outputs[0], name);
         return m_body.op(id).outputs[0];
@@ -243,9 +243,10 @@ private:
         std::vector<ModuleCall> calls = parseModuleStack(note("nn_module_stack"_L1));
         const std::vector<TensorId> inputs = lookUp(arguments.inputs);
         const QString name = json["name"_L1].toString();
+        const OpNotes notes{.source = m_arena.copy(sourceFromStackTrace(note("stack_trace"_L1)))};
         const OpId id = add({.name = keep(name.isEmpty() ? results.value(0) : name),
                              .type = target.type,
-                             .source = m_arena.copy(sourceFromStackTrace(note("stack_trace"_L1))),
+                             .notes = notes.keptIn(m_arena),
                              .inputs = m_arena.copyList(inputs),
                              .attributes = arguments.attributes,
                              .scope = m_scopes.scopeOf(calls, target.type),

@@ -4,6 +4,8 @@
 #include "engine/frameworks/tensorflow/restore/SaverKeys.h"
 #include "engine/graph/AttributeText.h"
 
+#include <cstring>
+
 namespace twinscope::tensorflow {
 namespace {
 
@@ -15,37 +17,76 @@ bool isNumberedByDesign(const Op& op)
     return derived && derived->kind != DerivedKind::MovingAverage;
 }
 
+// The same for names that differ only in letter case, which TensorFlow ignores when it gives them out.
+std::uint64_t caselessHash(std::string_view name)
+{
+    constexpr std::uint64_t caseBits = 0x2020202020202020;
+    std::uint64_t hash = name.size();
+    std::uint64_t word = 0;
+    for (; name.size() >= sizeof word; name.remove_prefix(sizeof word)) {
+        std::memcpy(&word, name.data(), sizeof word);
+        hash = std::rotl(hash, 23) * 0x9e3779b97f4a7c15 + (word | caseBits);
+    }
+    word = 0;
+    for (const char letter : name)
+        word = word << 8U | static_cast<unsigned char>(letter);
+    return hashMix(hash, word | caseBits);
+}
+
 void addFamiliesOf(const Graph& graph, const Body& body, std::vector<NameGroup>& all)
 {
-    FlatMap<std::string, std::vector<std::pair<std::int64_t, OpId>>> byStem;
-    // Most names are no stem of another, which this hash tells without making a key of them.
-    FlatMap<std::uint64_t, bool> outlines;
-    PathHasher hasher;
-    const auto outlineOf = [&](std::string_view name) { return hashMix(name.size(), hasher.withoutNumbers(name)); };
-    std::vector<OpId> uncounted;
+    struct Name {
+        std::uint64_t stemHash = 0;
+        OpId op = OpId::None;
+        std::uint32_t earlier = noId; // The counted name before it with that hash.
+    };
+    std::vector<Name> counted;
+    std::vector<Name> uncounted;
+    reserveLarge(uncounted, body.ops.size());
     for (const OpId id : body.ops) {
         const Op& op = graph.op(id);
         if (op.isSynthetic() || isNumberedByDesign(op))
             continue;
-        // TensorFlow counts from 1, so a 0 is the user's.
-        if (const CountedName split = naming().splitCounter(op.name); split.counter > 0) {
-            byStem[naming().collisionKey(split.stem)].emplace_back(*split.counter, id);
-            outlines[outlineOf(split.stem)] = true;
-        } else {
-            uncounted.push_back(id);
+        const CountedName split = naming().splitCounter(op.name);
+        const bool isCounted = split.counter > 0; // TensorFlow counts from 1, so a 0 is the user's.
+        (isCounted ? counted : uncounted).push_back({caselessHash(isCounted ? split.stem : op.name), id});
+    }
+    if (counted.empty())
+        return;
+    FlatMap<std::uint64_t, std::uint32_t> latest;
+    latest.reserve(counted.size());
+    const auto forEachName = [&](std::vector<Name>& names, const auto& visit) {
+        constexpr std::size_t lookAhead = 16;
+        for (std::uint32_t at = 0; at < names.size(); ++at) {
+            latest.prefetch(names[std::min(at + lookAhead, names.size() - 1)].stemHash);
+            visit(names[at], at);
         }
-    }
+    };
+    forEachName(counted, [&](Name& name, std::uint32_t at) {
+        name.earlier = std::exchange(*latest.tryEmplace(name.stemHash, noId).first, at);
+    });
     // Without an op that holds the plain name, the numbers may be the user's own.
-    for (const OpId id : uncounted) {
-        const std::string_view name = graph.op(id).name;
-        auto* counted = outlines.contains(outlineOf(name)) ? byStem.find(naming().collisionKey(name)) : nullptr;
-        if (!counted || counted->empty())
-            continue;
-        std::ranges::sort(*counted);
-        NameGroup& family = all.emplace_back(NameGroup{graph.op(id).name, {id}});
-        for (const auto& member : std::exchange(*counted, {}))
-            family.ops.push_back(member.second);
-    }
+    std::vector<std::pair<std::int64_t, OpId>> members;
+    forEachName(uncounted, [&](const Name& plain, std::uint32_t /*at*/) {
+        members.clear();
+        for (std::uint32_t* link = latest.find(plain.stemHash); link && *link != noId;) {
+            Name& member = counted[*link];
+            const std::string_view name = graph.op(plain.op).name;
+            const CountedName split = naming().splitCounter(graph.op(member.op).name);
+            if (split.stem == name || naming().collisionKey(split.stem) == naming().collisionKey(name)) {
+                members.emplace_back(split.counter.value_or(0), member.op);
+                *link = member.earlier;
+            } else {
+                link = &member.earlier;
+            }
+        }
+        if (members.empty())
+            return;
+        std::ranges::sort(members);
+        NameGroup& family =
+            all.emplace_back(NameGroup{graph.op(plain.op).name, std::vector(members.size() + 1, plain.op)});
+        std::ranges::transform(members, family.ops.begin() + 1, [](const auto& member) { return member.second; });
+    });
 }
 
 class FragileNameFinder {
@@ -65,7 +106,7 @@ public:
     {
         std::vector<FragileName> found;
         for (const OpId id : m_graph.top().ops) {
-            if (const OpId source = m_graph.op(id).kind == OpKind::Variable ? sourceOf(id) : OpId::None;
+            if (const OpId source = m_graph.kind(id) == OpKind::Variable ? sourceOf(id) : OpId::None;
                 source != OpId::None)
                 found.push_back({id, source});
         }
@@ -115,9 +156,9 @@ private:
     IdVector<OpId, bool> m_lostItsName;
 };
 
-bool isModelVariable(const Op& op)
+bool isOfModel(const Op& op)
 {
-    return op.kind == OpKind::Variable && !naming().splitDerivedName(op.name) && !naming().isTrainingState(op.name);
+    return !naming().splitDerivedName(op.name) && !naming().isTrainingState(op.name);
 }
 
 bool isLaterCopyOf(const Op& first, const Op& later)
@@ -178,7 +219,7 @@ std::vector<std::vector<OpId>> modelCopies(const Graph& graph)
     constexpr std::size_t mostCopies = 16;
     std::vector<OpId> variables;
     std::ranges::copy_if(graph.top().ops, std::back_inserter(variables),
-                         [&](OpId id) { return isModelVariable(graph.op(id)); });
+                         [&](OpId id) { return graph.kind(id) == OpKind::Variable && isOfModel(graph.op(id)); });
 
     for (std::size_t count = std::min(mostCopies, variables.size() / 2); count >= 2; --count) {
         const std::size_t period = variables.size() / count;

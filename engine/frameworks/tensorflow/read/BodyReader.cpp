@@ -29,7 +29,8 @@ struct BodyReader::NodeHead {
 };
 
 BodyReader::BodyReader(GraphContext& context, BodyBuilder& body, bool isFunction)
-    : m_context(context)
+    : m_index(body.scopes(), isFunction)
+    , m_context(context)
     , m_arena(context.graph.arena())
     , m_body(body)
     , m_isFunction(isFunction)
@@ -43,6 +44,7 @@ void BodyReader::addParameter(const Argument& argument, AttributeList attributes
     // For a resource, the shape that is recorded may be its variable's.
     const StoredType* stored = storedType(argument.type, argument.type == DataType::Resource ? StoredShape() : shape);
     const OpId id = addOp({.name = argument.name, .type = type, .attributes = attributes}, {&stored, 1});
+    m_body.placeByPath(m_body.op(id), argument.name);
     m_index.add(argument.name, id);
     m_body.parameters.push_back(m_body.op(id).outputs[0]);
 }
@@ -53,7 +55,7 @@ void BodyReader::readNodes(std::span<const std::string_view> nodes, std::span<co
     m_nodes = nodes;
     m_usedOutside = usedOutside;
     const IdRange<OpId> ids(m_body.ops().size(), nodes.size());
-    const auto index = [&] { m_index.addNodes(nodes, ids[0], m_isFunction, m_context.stop); };
+    const auto index = [&] { m_index.addNodes(nodes, ids[0], m_context.nameArena, m_context.stop); };
     std::future<void> indexing =
         nodes.size() < worthAThread ? std::async(std::launch::deferred, index) : readOnSecondThread(index);
     m_body.reserve(m_body.ops().size() + nodes.size());
@@ -64,11 +66,26 @@ void BodyReader::readNodes(std::span<const std::string_view> nodes, std::span<co
     indexing.get();
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         checkStop(m_context.stop);
-        connect(ids[at], m_index.inputsOf(at));
-        addCalls(m_context, m_body, ids[at]);
+        const NodeIndex::Node& node = m_index.node(at);
+        if (!node.hasPlainInputs || m_index.hasRepeatedNames() || !connectByIndex(m_index.inputsOf(at)))
+            connectByName(ids[at], nodes[at]);
+        Op& op = m_body.op(ids[at]);
+        op.name = node.name;
+        op.label = node.name.substr(node.labelStart);
+        op.scope = node.scope;
+        op.inputs = m_arena.copyList(m_tensors);
+        op.controlInputs = m_arena.copyList(m_controls);
+        if (m_mayCall[at])
+            addCalls(m_context, m_body, ids[at]);
         if (m_index.hasRepeatedNames())
-            m_index.prefer(m_body.op(ids[at]).name, ids[at]);
+            m_index.prefer(node.name, ids[at]);
     }
+}
+
+void BodyReader::leaveNamesToGraph()
+{
+    if (!m_index.hasRepeatedNames())
+        m_context.graph.setDistinctNames(m_index.takeNames());
 }
 
 void BodyReader::addNode(std::string_view node, std::int32_t position)
@@ -79,12 +96,13 @@ void BodyReader::addNode(std::string_view node, std::int32_t position)
         settings.remove_prefix((*field).whole.size());
     const NodeForm form = formOf(head, settings);
     m_context.countEdges(head.inputCount);
+    m_mayCall.push_back(form.mayCall);
 
     const OpSignature& signature = *form.signature;
-    const Op op{.name = m_arena.copy(head.name),
+    const std::string_view source = m_context.sources.find(head.name, m_body.name());
+    const Op op{.name = head.name, // Until the index has a copy.
                 .type = signature.type,
-                .device = form.device,
-                .source = m_context.sources.find(head.name, m_body.name()),
+                .notes = source.empty() ? form.notes : OpNotes{form.notes->device, source}.keptIn(m_arena),
                 .attributes = form.attributes,
                 .position = position};
     const auto id = idAt<OpId>(m_body.ops().size());
@@ -115,13 +133,14 @@ NodeForm BodyReader::formOf(NodeHead& head, std::string_view settings)
             m_attributes.push_back(m_context.attributes.attribute(field.bytes));
             checkLimit(m_attributes.size(), limits::opAttributes, "attributes of one op");
         } else if (field.number == NodeDef::Device && !field.bytes.empty()) {
-            std::string_view& device = m_context.devices[field.bytes];
-            form.device = device = device.empty() ? m_arena.copy(field.bytes) : device;
+            const OpNotes*& notes = m_context.notesByDevice[field.bytes];
+            form.notes = notes = notes ? notes : OpNotes{m_arena.copy(field.bytes)}.keptIn(m_arena);
         }
     }
     form.isTracedInput = head.isTracedInput();
     form.signature = &m_context.signatures[form.isTracedInput ? syntheticType::input : head.type];
     form.attributes = takeAttributes(form.outputShapes);
+    form.mayCall = mayCall(*form.signature->type, form.attributes);
     if (const auto count = form.signature->tensorCount({.type = form.signature->type, .attributes = form.attributes}))
         form.outputs = outputTypes(form, *count, true);
     if (isShared)
@@ -168,10 +187,9 @@ std::span<const StoredType*> BodyReader::outputTypes(const NodeForm& form, std::
     return types;
 }
 
-OpId BodyReader::addOp(Op op, std::span<const StoredType* const> outputs)
+OpId BodyReader::addOp(const Op& op, std::span<const StoredType* const> outputs)
 {
     m_context.countEdges(outputs.size());
-    m_body.placeByPath(op, op.name);
     const OpId id = m_body.addOp(op, outputs.size());
     for (std::size_t at = 0; at < outputs.size(); ++at)
         m_body.tensor(m_body.op(id).outputs[at]).stored = outputs[at];
@@ -224,16 +242,32 @@ const StoredType* BodyReader::storedType(DataType type, const StoredShape& shape
     return shared;
 }
 
-void BodyReader::connect(OpId id, std::span<const NodeIndex::Input> inputs)
+// False if an input asks for an output that its node lacks.
+bool BodyReader::connectByIndex(std::span<const NodeIndex::Input> inputs)
 {
     m_tensors.clear();
     m_controls.clear();
-    for (const auto& [text, firstNamed, isPlainName] : inputs) {
-        const TensorReference reference =
-            isPlainName ? TensorReference{.node = text} : parseReference(text, m_isFunction);
-        const NodeIndex::Named named =
-            m_index.hasRepeatedNames() ? m_index.named(reference.node) : NodeIndex::Named{firstNamed};
-        OpId source = named.op;
+    for (const auto [source, output] : inputs) {
+        if (output == NodeIndex::Input::control)
+            m_controls.push_back(source);
+        else if (const IdRange<TensorId> outputs = m_body.op(source).outputs; output < outputs.size())
+            m_tensors.push_back(outputs[output]);
+        else
+            return false;
+    }
+    return true;
+}
+
+void BodyReader::connectByName(OpId id, std::string_view node)
+{
+    m_tensors.clear();
+    m_controls.clear();
+    for (const WireField& field : WireFields(node)) {
+        if (field.number != NodeDef::Input)
+            continue;
+        const std::string_view text = field.bytes;
+        const TensorReference reference = parseReference(text, m_isFunction);
+        OpId source = m_index.named(reference.node);
         TensorId tensor = reference.isControl ? TensorId::None : outputOf(source, reference, text);
         if (reference.isControl ? source == OpId::None : tensor == TensorId::None) {
             if (m_context.signatures.of(m_body.op(id)).isTraced) // A trace leaves out the modules that it reads from.
@@ -241,22 +275,20 @@ void BodyReader::connect(OpId id, std::span<const NodeIndex::Input> inputs)
             source = missingOp(reference, text);
             tensor = m_body.op(source).outputs[0];
             m_body.oddities.push_back({Oddity::Kind::MissingInput, id, m_body.op(source).name});
-        } else if (named.isRepeated) {
-            m_body.oddities.push_back({Oddity::Kind::AmbiguousInput, id, m_body.op(source).name});
+        } else if (m_index.isRepeated(reference.node)) {
+            m_body.oddities.push_back({Oddity::Kind::AmbiguousInput, id, m_arena.copy(reference.node)});
         }
         if (reference.isControl)
             m_controls.push_back(source);
         else
             m_tensors.push_back(tensor);
     }
-    m_body.op(id).inputs = m_arena.copyList(m_tensors);
-    m_body.op(id).controlInputs = m_arena.copyList(m_controls);
 }
 
 TensorId BodyReader::findTensor(std::string_view text)
 {
     const TensorReference reference = parseReference(text, m_isFunction);
-    return outputOf(m_index.named(reference.node).op, reference, text);
+    return outputOf(m_index.named(reference.node), reference, text);
 }
 
 TensorId BodyReader::outputOf(OpId id, const TensorReference& reference, std::string_view text)
@@ -280,7 +312,7 @@ TensorId BodyReader::outputOf(OpId id, const TensorReference& reference, std::st
 // One op stands for each absent tensor, however many nodes read it.
 OpId BodyReader::missingOp(const TensorReference& reference, std::string_view text)
 {
-    const bool isWholeNode = reference.index == 0 && m_index.named(reference.node).op == OpId::None;
+    const bool isWholeNode = reference.index == 0 && m_index.named(reference.node) == OpId::None;
     const std::string_view name = isWholeNode ? reference.node : text;
     const auto [id, isNew] = m_missing.tryEmplace(name, idAt<OpId>(m_body.ops().size()));
     if (isNew) {

@@ -15,7 +15,9 @@ public:
     void readNodes(std::span<const std::string_view> nodes, std::span<const std::string_view> usedOutside);
 
     TensorId findTensor(std::string_view text); // None if there is no such tensor.
-    OpId findOp(std::string_view text) const { return m_index.named(parseReference(text).node).op; }
+    OpId findOp(std::string_view text) const { return m_index.named(parseReference(text).node); }
+    // For the top level, once nothing more is to be found.
+    void leaveNamesToGraph();
 
 private:
     struct NodeHead;
@@ -29,15 +31,17 @@ private:
     NodeForm formOf(NodeHead& head, std::string_view settings);
     AttributeList takeAttributes(ShapeList& outputShapes);
     std::span<const StoredType*> outputTypes(const NodeForm& form, std::size_t count, bool hasKnownOrder);
-    OpId addOp(Op op, std::span<const StoredType* const> outputs);
+    OpId addOp(const Op& op, std::span<const StoredType* const> outputs);
     void addOpWithUsedOutputs(const Op& op, const NodeForm& form);
     void indexUsedOutputs();
     const StoredType* storedType(DataType type, const StoredShape& shape);
 
-    void connect(OpId id, std::span<const NodeIndex::Input> inputs);
+    bool connectByIndex(std::span<const NodeIndex::Input> inputs);
+    void connectByName(OpId id, std::string_view node);
     TensorId outputOf(OpId id, const TensorReference& reference, std::string_view text);
     OpId missingOp(const TensorReference& reference, std::string_view text);
 
+    NodeIndex m_index;
     GraphContext& m_context;
     Arena& m_arena;
     BodyBuilder& m_body;
@@ -45,7 +49,7 @@ private:
     std::span<const std::string_view> m_nodes;
     std::span<const std::string_view> m_usedOutside;
 
-    NodeIndex m_index;
+    std::vector<bool> m_mayCall; // By position.
     FlatMap<std::string_view, OpId> m_missing;
     std::optional<FlatMap<std::string_view, UsedOutputs>> m_usedOutputs; // Made when first needed.
     FlatMap<std::string_view, std::size_t> m_namedOutputIndex;

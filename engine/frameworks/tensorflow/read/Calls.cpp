@@ -54,6 +54,13 @@ void addCall(GraphContext& context, BodyBuilder& body, OpId id, FunctionRef name
 
 } // namespace
 
+bool mayCall(const OpType& type, AttributeList attributes)
+{
+    return type.row->kind == OpKind::Call || std::ranges::any_of(attributes, [](const Attribute* attribute) {
+               return !functionsNamedBy(attribute).empty();
+           });
+}
+
 void addCalls(GraphContext& context, BodyBuilder& body, OpId op)
 {
     const OpType& type = *body.op(op).type;

@@ -5,6 +5,7 @@
 
 namespace twinscope::tensorflow {
 
+bool mayCall(const OpType& type, AttributeList attributes);
 // The op's inputs must have been set.
 void addCalls(GraphContext& context, BodyBuilder& body, OpId op);
 

@@ -19,11 +19,12 @@ struct LibraryFunction {
 // All that follows from a node's type and settings, and so is shared by the many nodes that have the same.
 struct NodeForm {
     const OpSignature* signature = nullptr;
-    std::string_view device;
+    const OpNotes* notes = &OpNotes::none;
     AttributeList attributes;
     ShapeList outputShapes;
     std::optional<std::span<const StoredType*>> outputs; // Empty where the type does not tell how many there are.
     bool isTracedInput = false;
+    bool mayCall = false;
 };
 
 struct NodeFormKey {
@@ -51,12 +52,13 @@ struct GraphContext {
     void countEdges(std::size_t count) { checkLimit(edgeCount += count, limits::fileEdges, "inputs and outputs"); }
 
     GraphBuilder graph{dialect()};
+    Arena& nameArena = graph.arena().branch();
     AttributeDecoder attributes;
     OpSignatures signatures{graph, attributes};
     SourceLocations sources;
     std::stop_token stop;
     FlatMap<std::string_view, LibraryFunction> functions;
-    FlatMap<std::string_view, std::string_view> devices;
+    FlatMap<std::string_view, const OpNotes*> notesByDevice;
     FlatMap<NodeFormKey, NodeForm, NodeFormKey::Hasher> forms;
     FlatMap<DataType, const StoredType*> shapelessTypes;
     std::size_t opCount = 0;

@@ -228,6 +228,7 @@ void readTopLevel(GraphContext& context, const Messages& nodes, std::string_view
             context.graph.top().results.push_back(entry.tensor);
     }
     declareMethodsAndAssets(context.graph, reader, metaGraph);
+    reader.leaveNamesToGraph();
 }
 
 } // namespace

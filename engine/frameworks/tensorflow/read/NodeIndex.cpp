@@ -6,47 +6,65 @@
 
 namespace twinscope::tensorflow {
 
-void NodeIndex::add(std::string_view name, OpId op)
+NodeIndex::NodeIndex(ScopeBuilder& scopes, bool isFunction)
+    : m_scopes(scopes)
+    , m_isFunction(isFunction)
 {
-    const auto [named, isNew] = m_byName.tryEmplace(name, {op});
-    named->isRepeated = !isNew;
-    m_hasRepeatedNames = m_hasRepeatedNames || !isNew;
 }
 
-void NodeIndex::addNodes(std::span<const std::string_view> nodes, OpId first, bool isFunction,
-                         const std::stop_token& stop)
+void NodeIndex::add(std::string_view name, OpId op)
+{
+    if (!m_byName.tryEmplace(name, op).second)
+        m_repeated[name] = true;
+}
+
+void NodeIndex::addNodes(std::span<const std::string_view> nodes, OpId first, Arena& arena, const std::stop_token& stop)
 {
     m_byName.reserve(m_byName.size() + nodes.size());
-    m_inputs.reserve(2 * nodes.size());
-    m_inputEnds.reserve(nodes.size() + 1);
-    m_inputEnds.assign(1, 0);
-    // An input mostly names a node just before its own, whose entry is then still in the processor's cache.
-    std::vector<std::size_t> readsAhead;
-    for (std::size_t at = 0; at < nodes.size(); ++at) {
+    reserveLarge(m_nodes, nodes.size());
+    reserveLarge(m_inputs, 2 * nodes.size());
+    for (const std::string_view bytes : nodes) {
         checkStop(stop);
-        std::string_view name;
-        for (const WireField& field : WireFields(nodes[at])) {
+        Node node;
+        for (const WireField& field : WireFields(bytes)) {
             if (field.number == NodeDef::Name) {
-                name = field.bytes;
+                node.name = field.bytes;
+                m_byName.prefetch(node.name);
             } else if (field.number == NodeDef::Input) {
-                checkLimit(m_inputs.size() + 1, limits::fileEdges, "inputs and outputs");
-                const std::string_view node = parseReference(field.bytes, isFunction).node;
-                const OpId source = named(node).op;
-                if (source == OpId::None)
-                    readsAhead.push_back(m_inputs.size());
-                m_inputs.push_back({field.bytes, source, node.size() == field.bytes.size()});
+                addInput(field.bytes, node);
             }
         }
-        m_inputEnds.push_back(m_inputs.size());
-        add(name, idAt<OpId>(indexOf(first) + at));
+        node.name = arena.copy(node.name);
+        const PathPlace place = m_scopes.placeOf(node.name);
+        node.labelStart = static_cast<std::uint32_t>(node.name.size() - place.label.size());
+        node.scope = place.scope;
+        node.inputEnd = static_cast<std::uint32_t>(m_inputs.size());
+        add(node.name, idAt<OpId>(indexOf(first) + m_nodes.size()));
+        m_nodes.push_back(node);
     }
-    for (const std::size_t at : readsAhead)
-        m_inputs[at].source = named(parseReference(m_inputs[at].text, isFunction).node).op;
+    for (const auto& [name, input, reader] : std::exchange(m_forwardInputs, {})) {
+        m_inputs[input].source = named(name);
+        m_nodes[reader].hasPlainInputs &= m_inputs[input].source != OpId::None;
+    }
+}
+
+// An input mostly names a node just before its own, whose entry is then still in the processor's cache.
+void NodeIndex::addInput(std::string_view text, Node& reader)
+{
+    checkLimit(m_inputs.size() + 1, limits::fileEdges, "inputs and outputs");
+    const TensorReference reference = parseReference(text, m_isFunction);
+    const OpId source = named(reference.node);
+    if (source == OpId::None)
+        m_forwardInputs.push_back(
+            {reference.node, static_cast<std::uint32_t>(m_inputs.size()), static_cast<std::uint32_t>(m_nodes.size())});
+    reader.hasPlainInputs &= reference.argument.empty() && reference.index < Input::control;
+    m_inputs.push_back({source, reference.isControl ? Input::control : static_cast<std::uint32_t>(reference.index)});
 }
 
 std::span<const NodeIndex::Input> NodeIndex::inputsOf(std::size_t position) const
 {
-    return std::span(m_inputs).subspan(m_inputEnds[position], m_inputEnds[position + 1] - m_inputEnds[position]);
+    const std::size_t start = position == 0 ? 0 : m_nodes[position - 1].inputEnd;
+    return std::span(m_inputs).subspan(start, m_nodes[position].inputEnd - start);
 }
 
 } // namespace twinscope::tensorflow

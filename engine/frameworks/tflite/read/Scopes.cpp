@@ -177,7 +177,7 @@ void placeOps(BodyBuilder& body, std::string_view outerPath)
         rest.remove_prefix(sharedDirectory(rest, outer)->size());
         for (std::size_t depth = 0; !rest.empty() && depth < limits::scopeDepth; ++depth) {
             if (const std::string_view part = takeUntil(rest, '/'); !part.empty())
-                op.scope = body.childScope(op.scope, part);
+                op.scope = body.scopes().childScope(op.scope, part);
         }
         op.label = labelOf(op, opCounts[directories[id].value_or("")] == 1);
     }
