@@ -11,6 +11,13 @@ PlacementTools::PlacementTools(const QString& workerProgram)
 {
 }
 
+void PlacementTools::warmUpFor(const Document& document) const
+{
+    constexpr std::size_t manyOps = 30'000;
+    if (std::ranges::all_of(document.sides(), [&](Side side) { return document.graph(side).ops().size() < manyOps; }))
+        m_tools.workers->warmUp();
+}
+
 QString plainLayoutNotice(int plainPieces)
 {
     if (plainPieces == 0)

@@ -11,7 +11,8 @@ public:
     explicit PlacementTools(const QString& workerProgram);
 
     const SceneTools& tools() const { return m_tools; }
-    void warmUp() const { m_tools.workers->warmUp(); } // From any thread.
+    // Starts the workers ahead of their first job, unless the document needs both cores. Any thread may call it.
+    void warmUpFor(const Document& document) const;
 
 private:
     WorkerPool m_workers;

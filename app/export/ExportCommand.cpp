@@ -173,7 +173,7 @@ private:
         QtArguments arguments({"-platform", "offscreen"});
         const QGuiApplication application(arguments.count, arguments.values.data());
         const PlacementTools placement(QCoreApplication::applicationFilePath());
-        placement.warmUp();
+        placement.tools().workers->warmUp();
         placement.tools().measureText("→", TextRole::Title);
 
         Result<Board> board = opened.get();

@@ -112,7 +112,8 @@ void DocumentLoader::load(const Opener& opener, bool isReload)
     const auto work = [this, opener](const std::stop_token& stop) {
         OpenOptions options{.progress = [this](const QString& step) { emit progressed(step); }, .stop = stop};
         Result<DocumentPtr> document = opener(options);
-        emit finishedReading();
+        if (document)
+            emit finishedReading(**document);
         return document;
     };
     m_job.start(work, [this, isReload](const Result<DocumentPtr>& document) {

@@ -34,7 +34,8 @@ signals:
     void opened(bool isSameSubject);
     void failed(const twinscope::Error& error);
     void progressed(const QString& step);
-    void finishedReading(); // On the job's own thread, so it does not wait for the event loop.
+    // On the job's own thread, so it does not wait for the event loop.
+    void finishedReading(const twinscope::Document& document);
 
 private:
     using Opener = std::function<Result<DocumentPtr>(OpenOptions&)>;

@@ -34,7 +34,7 @@ public:
     bool hasPicture() const { return !m_board.sheets.empty(); }
     const Outline& outline(Side side) const { return *m_board.sheetOf(side).outline; }
     const SceneTools& tools() const { return m_placement.tools(); }
-    void warmUp() const { m_placement.warmUp(); }
+    void warmUpFor(const Document& document) const { m_placement.warmUpFor(document); }
     JobSlot& job() { return m_job; }
 
     void show(DocumentPtr document, bool keepsView);

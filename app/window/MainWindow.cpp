@@ -46,7 +46,7 @@ MainWindow::MainWindow(const QString& workerProgram, const DocumentRequest& requ
     : m_workerProgram(workerProgram)
     , m_explorer(workerProgram)
 {
-    connect(&m_loader, &DocumentLoader::finishedReading, &m_explorer, &Explorer::warmUp, Qt::DirectConnection);
+    connect(&m_loader, &DocumentLoader::finishedReading, &m_explorer, &Explorer::warmUpFor, Qt::DirectConnection);
     // Reading starts before the widgets are built. Its result cannot arrive until the event loop runs.
     const bool opensFiles = !request.models.empty() || !request.checkpoints.isEmpty();
     if (opensFiles)

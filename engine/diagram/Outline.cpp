@@ -61,10 +61,13 @@ Outline::Outline(DocumentPtr document, std::span<const Side> sides, const AsideC
     classify(choices);
     scopes.get();
     tree.grow();
-    for (const Side side : m_sides) {
-        findProblems(side);
-        hostFoldedOps(side);
-    }
+    inParallel([&] { tree.dissolveWrappers(); },
+               [this] {
+                   for (const Side side : m_sides) {
+                       findProblems(side);
+                       hostFoldedOps(side);
+                   }
+               });
     inParallel([this] { count(); },
                [this] {
                    for (const Side side : m_sides)

@@ -117,6 +117,10 @@ void OutlineTree::grow()
     addLeaves(m_primary);
     if (m_outline.sides().size() == 2)
         addLeaves(opposite(m_primary));
+}
+
+void OutlineTree::dissolveWrappers()
+{
     dissolveLoneWrappers();
     if (m_outline.showsLayers())
         dissolveModelWrappers();

@@ -12,8 +12,10 @@ public:
 
     // This comes first, and needs nothing of the outline.
     void findDrawnScopes();
-    // Afterwards a parent precedes its children, and a node that was dropped has no parent.
+    // Afterwards a parent precedes its children.
     void grow();
+    // Changes only parents and scopes. A node that is dropped has no parent.
+    void dissolveWrappers();
     // Adds an Output for each of the model's outputs, with its link. Every op must have its node.
     void addOutputs();
 

@@ -102,7 +102,8 @@ Facts binary(RuleContext& op, Binary operation, const Facts& a, const Facts& b)
 {
     const DataType type = a.type == DataType::Unknown ? b.type : a.type;
     Facts result(broadcast(op, a.shape, b.shape), operation >= Binary::Equal ? DataType::Bool : type);
-    if (a.values.empty() && b.values.empty())
+    // One integer or truth value may settle a result, as in 0 * x, but one float never does.
+    if (isFloat(type) ? a.values.empty() || b.values.empty() : a.values.empty() && b.values.empty())
         return result;
     const Numbers left = valuesBroadcastTo(a, result.shape);
     const Numbers right = valuesBroadcastTo(b, result.shape);
