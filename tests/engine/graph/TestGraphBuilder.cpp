@@ -43,6 +43,19 @@ private slots:
         QCOMPARE(graph->op(OpId{0}).kind, OpKind::Relu);
     }
 
+    // The first children of a scope are found in another way than the rest.
+    void aScopeIsFoundAgainAmongManySiblings()
+    {
+        constexpr std::size_t count = 40;
+        GraphBuilder builder(*tensorFlowDialect);
+        for (std::size_t at = 0; at < 2 * count; ++at)
+            add(builder, builder.top(), builder.arena().copy("s" + std::to_string(at % count) + "/inner/op"), "Relu");
+        const GraphPtr graph = std::move(builder).finish();
+        QCOMPARE(graph->scopes().size(), 2 * count + 1);
+        for (std::size_t at = 0; at < count; ++at)
+            QCOMPARE(graph->op(idAt<OpId>(at + count)).scope, graph->op(idAt<OpId>(at)).scope);
+    }
+
     void repeatedAndEmptyNamesGetPositions()
     {
         GraphBuilder builder(*mxNetDialect);

@@ -24,6 +24,7 @@ private slots:
                 {"/bin/sh",
                  {"-c", R"(echo $$ >>"$0"; exec "$1" "$2")", pidFile, testing::programPath(), layoutWorkerArgument},
                  std::chrono::minutes(1)});
+            workers.warmUp();
             QTRY_COMPARE(pids().size(), 2);
             for (const QString& pid : pids())
                 QCOMPARE(::kill(pid.toInt(), SIGKILL), 0);

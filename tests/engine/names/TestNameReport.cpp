@@ -1,3 +1,4 @@
+#include "engine/graph/GraphBuilder.h"
 #include "engine/names/NameReport.h"
 #include "tests/support/Dialects.h"
 #include "tests/support/GraphText.h"
@@ -92,6 +93,19 @@ private slots:
         QCOMPARE(findingLines(*graph, Severity::Note),
                  "collision-family: Add (Add) took the name before add_1 and add_2");
         QCOMPARE(findingLines(*graph, Severity::Warning), "");
+    }
+
+    // Their hashes are equal, since these signs differ by the same bit as a capital letter does.
+    void namesThatOnlyHashAlikeAreNoFamily()
+    {
+        GraphBuilder builder(*tensorFlowDialect);
+        for (const std::string_view name : {"scope/a^b", "scope/a~b_1", "Scope/A^B_2", "scope/a~b"})
+            builder.top().addOp({.name = name, .type = builder.opType("NoOp"), .position = 0}, 0);
+        const GraphPtr graph = std::move(builder).finish();
+        const NameReport report = checkNames(*graph);
+        QCOMPARE(report.families.size(), 2U);
+        QCOMPARE(report.families[0].ops, std::vector({OpId{0}, OpId{2}}));
+        QCOMPARE(report.families[1].ops, std::vector({OpId{3}, OpId{1}}));
     }
 
     void givesTheCauseOfARepeat_data()
