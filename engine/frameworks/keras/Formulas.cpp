@@ -90,7 +90,8 @@ Value kerasRelu(Call& op)
 Value multiHeadAttention(Call& op)
 {
     const Sizes axes = op.integers("attention_axes");
-    require(!op.flag("masks") && op.input(0).rank() == 3 && (axes.empty() || axes == Sizes{1}) && !op.flag("use_gate"));
+    require(!op.flag("masks") && op.input(0).rank() == 3 && (axes.empty() || axes == Sizes{1}) &&
+            !op.flag("use_gate") && op.integers("sliding_window").empty());
     const auto project = [&](const std::string& name, const Value& x) {
         const Value kernel = neededWeight(op, name + "/kernel");
         const Value heads = scaleAndShift(einsum("abc,cde->abde", x, kernel), {}, ownWeight(op, name + "/bias"));
@@ -303,7 +304,7 @@ const FormulaRow kerasFormulas[] = {
     {"Activation", [](Call& op) { return withActivation(op, op.input(0)); }},
     {"ReLU", kerasRelu},
     {"ELU ops.elu", [](Call& op) { return elu(op.input(0), op.number("alpha").value_or(1)); }},
-    {"MultiHeadAttention", multiHeadAttention},
+    {"MultiHeadAttention GroupQueryAttention", multiHeadAttention},
     {"LSTM GRU SimpleRNN", kerasRecurrence},
     {"Bidirectional", bidirectional},
     {"Dot", batchDot},

@@ -1,7 +1,8 @@
-"""Writes three pairs into tests/data/conversion.
+"""Writes four pairs into tests/data/conversion.
 
-frames.* is a Keras model with TimeDistributed and Dot, and what the TFLite converter makes of it. The ONNX files of
-both-ways.* and embedding*.onnx are written here, and ONNX Runtime shows that each pair gives the same results.
+frames.* is a Keras model with TimeDistributed and Dot, and what the TFLite converter makes of it. So is grouped.*, with
+grouped-query attention, to which windowed.keras adds a sliding window. The ONNX files of both-ways.* and embedding*.onnx
+are written here, and ONNX Runtime shows that each pair gives the same results.
 """
 
 from pathlib import Path
@@ -104,8 +105,20 @@ def write_embedding() -> None:
     np.testing.assert_allclose(run_onnx("embedding-fused", [fused], inputs, stored), expected, atol=1e-5)
 
 
+def write_grouped() -> None:
+    def attention(window: int | None) -> keras.Model:
+        x = keras.Input((5, 4), batch_size=2)
+        return keras.Model(x, layers.GroupQueryAttention(3, 4, 2, sliding_window=window)(x, x))
+
+    model, windowed = saved(attention(None), "grouped"), attention(2)
+    (FOLDER / "grouped.tflite").write_bytes(tf.lite.TFLiteConverter.from_keras_model(model).convert())
+    windowed.set_weights(model.get_weights())
+    windowed.save(FOLDER / "windowed.keras")
+
+
 if __name__ == "__main__":
     keras.utils.set_random_seed(0)
     write_frames()
     write_both_ways()
     write_embedding()
+    write_grouped()

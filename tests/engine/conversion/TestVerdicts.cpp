@@ -168,6 +168,8 @@ private slots:
         QTest::addColumn<QString>("right");
         QTest::newRow("TimeDistributed and Dot") << "frames.keras"
                                                  << "frames.tflite";
+        QTest::newRow("grouped-query attention") << "grouped.keras"
+                                                 << "grouped.tflite";
         QTest::newRow("Bidirectional") << "both-ways.keras"
                                        << "both-ways.onnx";
         QTest::newRow("EmbedLayerNormalization") << "embedding.onnx"
@@ -181,6 +183,12 @@ private slots:
         QFETCH(QString, right);
         const Judged judged(dataPath("conversion/" + left), dataPath("conversion/" + right));
         QVERIFY2(judged.conversion.verdict == Verdict::Equivalent, qPrintable(judged.headline()));
+    }
+
+    void aSlidingWindowIsNotOverlooked()
+    {
+        const Judged judged(dataPath("conversion/windowed.keras"), dataPath("conversion/grouped.tflite"));
+        QCOMPARE(judged.conversion.verdict, Verdict::Unknown);
     }
 
     void countsEachRewriteOnce()
