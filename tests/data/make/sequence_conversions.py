@@ -1,8 +1,8 @@
 """Writes four pairs into tests/data/conversion.
 
 frames.* is a Keras model with TimeDistributed and Dot, and what the TFLite converter makes of it. So is grouped.*, with
-grouped-query attention, to which windowed.keras adds a sliding window. The ONNX files of both-ways.* and embedding*.onnx
-are written here, and ONNX Runtime shows that each pair gives the same results.
+grouped-query attention, to which windowed.keras adds a sliding window. The ONNX files of both-ways.* and
+embedding*.onnx are written here, and ONNX Runtime shows that each pair gives the same results.
 """
 
 from pathlib import Path
