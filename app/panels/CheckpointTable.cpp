@@ -254,7 +254,7 @@ CheckpointTable::CheckpointTable()
     setTextElideMode(Qt::ElideMiddle);
     setUniformRowHeights(true);
     setIndentation(16);
-    setStyleSheet("QTreeView::item { padding: 3px 2px; }");
+    setProperty("roomy", true);
     setFrameShape(NoFrame);
 
     setAlternatingRowColors(true);

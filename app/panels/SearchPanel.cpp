@@ -23,7 +23,6 @@ SearchPanel::SearchPanel(Explorer& explorer, Explainer& explainer)
     m_box->setPlaceholderText(tr("Find name, type or shape (Ctrl+F)"));
     m_box->setToolTip(tr("conv\ttext in a name or type\ntype:conv\tin the type alone\npadding=same\tan attribute\n"
                          "3x3x64\ta shape\n/_\\d+$/\ta regular expression"));
-    m_box->setClearButtonEnabled(true);
     m_box->installEventFilter(this);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -31,6 +30,8 @@ SearchPanel::SearchPanel(Explorer& explorer, Explainer& explainer)
     column->addWidget(m_heading);
     column->addWidget(m_list);
 
+    // The button's icon makes Qt read the desktop's icon theme, which the first picture should not wait for.
+    connect(m_box, &QLineEdit::textChanged, m_box, [this] { m_box->setClearButtonEnabled(true); });
     connect(m_box, &QLineEdit::textChanged, this, &SearchPanel::search);
     connect(m_list, &RowList::chosen, this, [this](std::size_t row) { m_explorer.goTo(matchAt(row)); });
     connect(&explorer, &Explorer::boardChanged, this, [this](const Arrival& /*arrival*/, bool hasNewOutline) {

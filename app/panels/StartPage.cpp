@@ -20,7 +20,7 @@ QWidget* titledColumn(const QString& title)
     layout->setContentsMargins({});
     layout->setAlignment(Qt::AlignTop);
     QLabel* heading = headingLabel(title);
-    heading->setStyleSheet("padding-left: 7px");
+    heading->setObjectName("startHeading");
     layout->addWidget(heading);
     return column;
 }
@@ -57,7 +57,7 @@ StartPage::StartPage()
     auto* logo = new QLabel;
     logo->setPixmap(QIcon(":/icons/twinscope.svg").pixmap(QSize(72, 72), devicePixelRatioF()));
     auto* name = new QLabel("Twinscope");
-    name->setStyleSheet("font-size: 26px; font-weight: 600");
+    name->setObjectName("startTitle");
     auto* hint =
         new QLabel(tr("Drop a PyTorch, TensorFlow, Keras, TFLite, ONNX or MXNet file here, or two to compare them."));
     hint->setProperty("muted", true);

@@ -24,7 +24,7 @@ VerdictBar::VerdictBar(const WeightWork& work)
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         column->addWidget(label);
     }
-    m_headline->setStyleSheet("font-weight: 600");
+    m_headline->setObjectName("verdictHeadline");
     m_details->setProperty("muted", true);
     connect(&work, &WeightWork::progressed, this, &VerdictBar::refresh);
     hide();

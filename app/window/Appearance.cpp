@@ -26,6 +26,7 @@ QPalette paletteOf(const Theme& theme)
     return palette;
 }
 
+// A widget with a sheet of its own is styled again each time that it gets a parent, which slows the start.
 QString styleSheetOf(const Theme& theme)
 {
     QString sheet = R"(
@@ -54,6 +55,11 @@ QString styleSheetOf(const Theme& theme)
         QStatusBar { border-top: 1px solid @rule; }
         QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
         QStatusBar::item { border: none; }
+        QStatusBar QPushButton:flat { padding: 0 6px; }
+        QTreeView[roomy=true]::item { padding: 3px 2px; }
+        #startTitle { font-size: 26px; font-weight: 600; }
+        #startHeading { padding-left: 7px; }
+        #verdictHeadline { font-weight: 600; }
         #paneHeader, #paneHeader QToolBar { background: @header; }
         #notice { background: @notice; border-bottom: 1px solid @rule; }
         #notice[error=true] { background: @error; }

@@ -28,7 +28,6 @@ StatusBar::StatusBar()
     bar->setFixedWidth(140);
     auto* cancel = new QPushButton(tr("Cancel"));
     cancel->setFlat(true);
-    cancel->setStyleSheet("padding: 0 6px");
     connect(cancel, &QPushButton::clicked, this, &StatusBar::cancelRequested);
     auto* row = new QHBoxLayout(m_progress);
     row->setContentsMargins({});
