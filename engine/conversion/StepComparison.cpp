@@ -317,8 +317,14 @@ private:
         const auto lineAfter = [&](const Line& before) {
             if (before.isIdentity() && hashOf(left) == hashOf(right))
                 return std::optional(Line());
-            return lineBetween([&](double x) { return valueAt(left, {x}); },
-                               [&](double x) { return valueAt(right, before({x})); }, samplePoints(left, right));
+            std::uint64_t question = hashMix(hashOf(left), hashOf(right));
+            for (const double part : {before.gain.value, before.gain.error, before.bias.value, before.bias.error})
+                question = hashMix(question, std::bit_cast<std::uint64_t>(part));
+            const auto [line, isNew] = m_context.linesBetweenCurves.tryEmplace(question);
+            if (isNew)
+                *line = lineBetween([&](double x) { return valueAt(left, {x}); },
+                                    [&](double x) { return valueAt(right, before({x})); }, samplePoints(left, right));
+            return *line;
         };
         std::optional<Line> line = lineAfter(firstLine());
         if (!line && !firstLine().isIdentity()) {

@@ -65,6 +65,9 @@ struct StepContext {
     Models models;
     const IdVector<StepId, Twin>& twins;
     std::function<bool(BySide<OpId>)> areSameOps; // For opaque ones.
+    // Sampling two curves is slow, and a model repeats its activations. By a hash of the curves and the line before
+    // them.
+    mutable FlatMap<std::uint64_t, std::optional<Line>> linesBetweenCurves;
 };
 
 // With `trustsWeights`, the weights themselves are taken to be equal, and only their scales and offsets are compared.
