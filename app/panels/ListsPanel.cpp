@@ -71,7 +71,7 @@ void ListsPanel::showDocument()
         }
         return origins;
     };
-    m_job.start(findOrigins, std::bind_front(&ListsPanel::showOrigins, this));
+    m_job.startAfterPainting(findOrigins, std::bind_front(&ListsPanel::showOrigins, this));
 }
 
 void ListsPanel::listFindings()

@@ -5,6 +5,7 @@
 
 #include <QObject>
 #include <QThreadPool>
+#include <QTimer>
 
 #include <stop_token>
 
@@ -34,6 +35,19 @@ public:
             } catch (const std::bad_alloc&) {
                 deliver(stop, [this] { emit ranOutOfMemory(); });
             }
+        });
+    }
+
+    // Likewise, once the window has been painted, for work that would compete with that.
+    template <typename Work, typename Finish>
+    void startAfterPainting(Work work, Finish finish)
+    {
+        m_stop.request_stop();
+        m_stop = {};
+        setBusy(true);
+        QTimer::singleShot(0, this, [this, work, finish, stop = m_stop.get_token()] {
+            if (!stop.stop_requested())
+                start(work, finish);
         });
     }
 

@@ -49,7 +49,7 @@ void WeightWork::follow()
             document->weights[side](stop);
         return Done();
     };
-    m_job.start(listBoth, [this](Done) {
+    m_job.startAfterPainting(listBoth, [this](Done) {
         m_isListed = true;
         readValues();
         emit progressed();

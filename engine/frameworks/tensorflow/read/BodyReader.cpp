@@ -3,6 +3,7 @@
 #include "engine/containers/FileBytes.h"
 #include "engine/containers/Wire.h"
 #include "engine/frameworks/tensorflow/read/Calls.h"
+#include "engine/frameworks/tensorflow/read/Prefetch.h"
 #include "engine/frameworks/tensorflow/read/TorchTrace.h"
 
 namespace twinscope::tensorflow {
@@ -61,6 +62,7 @@ void BodyReader::readNodes(std::span<const std::string_view> nodes, std::span<co
     m_body.reserve(m_body.ops().size() + nodes.size());
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         checkStop(m_context.stop);
+        prefetchLaterNode(nodes, at);
         addNode(nodes[at], static_cast<std::int32_t>(at));
     }
     indexing.get();
@@ -94,7 +96,7 @@ void BodyReader::addNode(std::string_view node, std::int32_t position)
     std::string_view settings = node;
     for (auto field = WireFields(node).begin(); field != WireFields::end() && head.take(*field); ++field)
         settings.remove_prefix((*field).whole.size());
-    const NodeForm form = formOf(head, settings);
+    const NodeForm& form = formOf(head, settings);
     m_context.countEdges(head.inputCount);
     m_mayCall.push_back(form.mayCall);
 
@@ -117,14 +119,14 @@ void BodyReader::addNode(std::string_view node, std::int32_t position)
 }
 
 // Fields may come in any order, so some of the head may be among the settings.
-NodeForm BodyReader::formOf(NodeHead& head, std::string_view settings)
+const NodeForm& BodyReader::formOf(NodeHead& head, std::string_view settings)
 {
     const NodeFormKey key{head.type, settings};
     bool isShared = settings.size() <= longestSharedEntry && head.type != tracedTerminal;
-    if (const NodeForm* known = isShared ? m_context.forms.find(key) : nullptr)
+    if (const NodeForm* known = isShared ? m_context.forms.valueOr(key, nullptr) : nullptr)
         return *known;
 
-    NodeForm form;
+    NodeForm& form = m_lastForm = {};
     m_attributes.clear();
     for (const WireField& field : WireFields(settings)) {
         if (head.take(field)) {
@@ -144,7 +146,7 @@ NodeForm BodyReader::formOf(NodeHead& head, std::string_view settings)
     if (const auto count = form.signature->tensorCount({.type = form.signature->type, .attributes = form.attributes}))
         form.outputs = outputTypes(form, *count, true);
     if (isShared)
-        m_context.forms[key] = form;
+        m_context.forms[key] = m_arena.make(form);
     return form;
 }
 

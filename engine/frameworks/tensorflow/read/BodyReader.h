@@ -28,7 +28,7 @@ private:
     };
 
     void addNode(std::string_view node, std::int32_t position);
-    NodeForm formOf(NodeHead& head, std::string_view settings);
+    const NodeForm& formOf(NodeHead& head, std::string_view settings); // Valid until the next call.
     AttributeList takeAttributes(ShapeList& outputShapes);
     std::span<const StoredType*> outputTypes(const NodeForm& form, std::size_t count, bool hasKnownOrder);
     OpId addOp(const Op& op, std::span<const StoredType* const> outputs);
@@ -55,6 +55,7 @@ private:
     FlatMap<std::string_view, std::size_t> m_namedOutputIndex;
 
     // Kept between nodes, to save allocations.
+    NodeForm m_lastForm;
     std::vector<const Attribute*> m_attributes;
     std::vector<TensorId> m_tensors;
     std::vector<OpId> m_controls;

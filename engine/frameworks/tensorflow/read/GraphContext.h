@@ -59,7 +59,7 @@ struct GraphContext {
     std::stop_token stop;
     FlatMap<std::string_view, LibraryFunction> functions;
     FlatMap<std::string_view, const OpNotes*> notesByDevice;
-    FlatMap<NodeFormKey, NodeForm, NodeFormKey::Hasher> forms;
+    FlatMap<NodeFormKey, const NodeForm*, NodeFormKey::Hasher> forms;
     FlatMap<DataType, const StoredType*> shapelessTypes;
     std::size_t opCount = 0;
     std::size_t edgeCount = 0;

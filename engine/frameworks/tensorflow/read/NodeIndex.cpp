@@ -3,6 +3,7 @@
 #include "engine/containers/FormatLimits.h"
 #include "engine/containers/Wire.h"
 #include "engine/frameworks/tensorflow/read/Messages.h"
+#include "engine/frameworks/tensorflow/read/Prefetch.h"
 
 namespace twinscope::tensorflow {
 
@@ -25,6 +26,7 @@ void NodeIndex::addNodes(std::span<const std::string_view> nodes, OpId first, Ar
     reserveLarge(m_inputs, 2 * nodes.size());
     for (const std::string_view bytes : nodes) {
         checkStop(stop);
+        prefetchLaterNode(nodes, m_nodes.size());
         Node node;
         for (const WireField& field : WireFields(bytes)) {
             if (field.number == NodeDef::Name) {
