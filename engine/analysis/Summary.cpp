@@ -14,7 +14,7 @@ void countOps(const Graph& graph, const Definitions& definitions, GraphSummary& 
     summary.bodyCount = definitions.all().size() - 1;
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
-        if (op.isSynthetic() || (op.body != BodyId::Top && definitions.firstCopyOf(id) != id))
+        if (op.isSynthetic() || definitions.firstCopyOf(id) != id)
             continue;
         ++counts[op.type->index];
         summary.bodyOpCount += op.body == BodyId::Top ? 0 : 1;

@@ -20,6 +20,8 @@ Definitions::Definitions(const Graph& graph)
 
 OpId Definitions::firstCopyOf(OpId op) const
 {
+    if (m_graph.top().ops.contains(op))
+        return op;
     const BodyId body = m_graph.op(op).body;
     return m_graph.body(m_firstCopies[body]).ops[m_graph.body(body).ops.offsetOf(op)];
 }
