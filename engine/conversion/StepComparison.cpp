@@ -317,7 +317,7 @@ private:
         const auto lineAfter = [&](const Line& before) {
             if (before.isIdentity() && hashOf(left) == hashOf(right))
                 return std::optional(Line());
-            std::uint64_t question = hashMix(hashOf(left), hashOf(right));
+            std::uint64_t question = hashMix(exactHashOf(left), exactHashOf(right));
             for (const double part : {before.gain.value, before.gain.error, before.bias.value, before.bias.error})
                 question = hashMix(question, std::bit_cast<std::uint64_t>(part));
             const auto [line, isNew] = m_context.linesBetweenCurves.tryEmplace(question);

@@ -45,10 +45,16 @@ bool followsLine(const std::vector<Sample>& samples, const Line& line)
 
 } // namespace
 
+std::uint64_t exactHashOf(const CurvePtr& curve)
+{
+    return curve ? hashMix(curve->hash, curve->errorHash) : 0;
+}
+
 CurvePtr flatCurve(Inexact constant)
 {
     const std::uint64_t hash = hashMix(hashMix(1, std::bit_cast<std::uint64_t>(constant.value + 0.0)), 1);
-    return std::make_shared<const Curve>(Curve{.constant = constant, .hash = hash});
+    return std::make_shared<const Curve>(
+        Curve{.constant = constant, .hash = hash, .errorHash = std::bit_cast<std::uint64_t>(constant.error)});
 }
 
 CurvePtr curveOf(Function function, CurvePtr first, CurvePtr second)
@@ -56,7 +62,9 @@ CurvePtr curveOf(Function function, CurvePtr first, CurvePtr second)
     const int size = 1 + (first ? first->size : 0) + (second ? second->size : 0);
     const std::uint64_t hash =
         hashMix(hashMix(hashMix(2, static_cast<std::uint64_t>(function)), hashOf(first)), hashOf(second));
-    return std::make_shared<const Curve>(Curve{function, std::move(first), std::move(second), {}, size, hash});
+    const std::uint64_t errorHash = hashMix(exactHashOf(first), exactHashOf(second));
+    return std::make_shared<const Curve>(
+        Curve{function, std::move(first), std::move(second), {}, size, hash, errorHash});
 }
 
 Inexact valueAt(const CurvePtr& curve, Inexact x)

@@ -18,14 +18,18 @@ struct Curve {
     CurvePtr first;
     CurvePtr second;
     Inexact constant;
-    int size = 1;           // Of the formula written out.
-    std::uint64_t hash = 0; // Equal for equal formulas.
+    int size = 1;                // Of the formula written out.
+    std::uint64_t hash = 0;      // Equal for equal formulas.
+    std::uint64_t errorHash = 0; // Of the bounds on its constants' rounding.
 };
 
 inline std::uint64_t hashOf(const CurvePtr& curve)
 {
     return curve ? curve->hash : 0;
 }
+
+// Equal only where `valueAt` gives the same values with the same bounds.
+std::uint64_t exactHashOf(const CurvePtr& curve);
 
 CurvePtr flatCurve(Inexact constant);
 CurvePtr curveOf(Function function, CurvePtr first, CurvePtr second);

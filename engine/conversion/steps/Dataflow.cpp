@@ -60,7 +60,7 @@ StepId Dataflow::add(Step step)
 
 CurveTraits Dataflow::knownTraitsOf(const CurvePtr& curve)
 {
-    const auto [traits, isNew] = m_curves.tryEmplace(hashOf(curve));
+    const auto [traits, isNew] = m_curves.tryEmplace(exactHashOf(curve));
     if (isNew)
         *traits = traitsOf(curve);
     return *traits;
