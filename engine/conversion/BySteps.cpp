@@ -17,12 +17,12 @@ namespace {
 // Both models at one choice of sizes.
 struct Trial {
     Trial(const JudgedPair& pair, const Probe& probe, std::vector<InputPair> inputs, const Updates& updates,
-          DataType roundedTo, const std::stop_token& stop)
+          DataType roundedTo, bool keepsEveryResize, const std::stop_token& stop)
     {
         const auto lower = [&](Side side) {
             layers[side] = std::make_unique<const Layers>(probe.analyses[side], stop);
-            LoweringRequest request{*pair.files[side], *layers[side], pair.weights(side), updates.values[side], {},
-                                    roundedTo};
+            LoweringRequest request{*pair.files[side], *layers[side],   pair.weights(side), updates.values[side], {},
+                                    roundedTo,         keepsEveryResize};
             if (request.outputs.empty())
                 request.outputs = outputsToCompare(*pair.ops.side(side).analysis, inputs, side);
             for (const InputPair& variable : updates.variables)
@@ -60,12 +60,40 @@ struct Trial {
         return std::ranges::any_of(leftovers, [](const Discrepancy& each) { return each.tally.has_value(); });
     }
 
+    // Those that say only that steps or their elements do not pair, and name no setting or value.
+    std::ptrdiff_t vagueCount() const
+    {
+        return std::ranges::count_if(leftovers, [](const Discrepancy& each) {
+            return each.kind == Discrepancy::Kind::Constant ||
+                   (each.kind >= Discrepancy::Kind::Layout && each.kind <= Discrepancy::Kind::Replaced);
+        });
+    }
+
+    bool hasResizeOps() const
+    {
+        return std::ranges::all_of(bothSides, [&](Side side) {
+            return std::ranges::any_of(models[side]->results, [&](const auto& result) {
+                return layers[side]->ops().kind(result.first) == OpKind::Resize;
+            });
+        });
+    }
+
+    bool pairsEveryResize() const
+    {
+        return std::ranges::all_of(bothSides, [&](Side side) {
+            return std::ranges::none_of(models[side]->flow.steps.ids(), [&](StepId id) {
+                return (*models[side])[id].kind == StepKind::Resize && matching.isLive[side][id] &&
+                       !matching.isAccountedFor[side][id];
+            });
+        });
+    }
+
     bool hasStrides() const
     {
         return std::ranges::any_of(models.left->flow.steps, [](const Step& step) {
-            return step.kind == StepKind::Resize || std::ranges::any_of(step.settings, [](const StepSetting& setting) {
-                       return setting.name == "stride" && !QString(setting.value).remove(u'1').remove(u'×').isEmpty();
-                   });
+            return std::ranges::any_of(step.settings, [](const StepSetting& setting) {
+                return setting.name == "stride" && !QString(setting.value).remove(u'1').remove(u'×').isEmpty();
+            });
         });
     }
 
@@ -100,9 +128,17 @@ public:
         , m_hasRenames(pair.ops.counts().renamed > 0)
         , m_probe(probeSizes(m_stated, m_inputs, false, stop))
     {
-        const auto attempt = [&](const Probe& probe, const std::optional<HiddenRounding>& rounding) {
+        const auto attempt = [&](const Probe& probe, const std::optional<HiddenRounding>& rounding,
+                                 bool keepsEveryResize = false) {
             return std::make_unique<Trial>(pair, probe, m_inputs, m_updates,
-                                           rounding ? rounding->type : DataType::Float32, stop);
+                                           rounding ? rounding->type : DataType::Float32, keepsEveryResize, stop);
+        };
+        // As a view, a resize by the nearest pixel equals a repeat. As a step, it can be told from another resize.
+        const auto sharpened = [&](std::unique_ptr<Trial> trial, const Probe& probe) {
+            if (trial->vagueCount() == 0 || !trial->hasResizeOps())
+                return trial;
+            auto second = attempt(probe, m_rounding, true);
+            return std::move(second->pairsEveryResize() && second->vagueCount() < trial->vagueCount() ? second : trial);
         };
         m_trial = attempt(m_probe, std::nullopt);
         // Rounding is only assumed where it explains something, so that it hides no small change elsewhere.
@@ -112,11 +148,12 @@ public:
                 m_rounding = rounding;
             }
         }
+        m_trial = sharpened(std::move(m_trial), m_probe);
         // Two ways of padding or rounding may agree at one size and not at another.
-        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !m_trial->hasStrides())
+        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !(m_trial->hasStrides() || m_trial->hasResizeOps()))
             return;
         if (Probe odd = probeSizes(m_stated, m_inputs, true, stop); odd.isSound) {
-            auto second = attempt(odd, m_rounding);
+            auto second = sharpened(attempt(odd, m_rounding), odd);
             if (std::ranges::any_of(second->leftovers, &Discrepancy::isReal)) {
                 m_probe = std::move(odd);
                 m_trial = std::move(second);

@@ -147,7 +147,8 @@ public:
 
     IdVector<StepId, Step> steps; // Producers first.
     OpenFiles files;
-    OpId currentOp = OpId::None; // The one that is being put into steps.
+    OpId currentOp = OpId::None;   // The one that is being put into steps.
+    bool keepsEveryResize = false; // Even one by the nearest pixel is then a step, and no mere view.
 
 private:
     FlatMap<std::uint64_t, StepId> m_byContent;

@@ -327,6 +327,7 @@ LoweredModel::LoweredModel(const LoweringRequest& request, const std::stop_token
     : layers(request.layers)
     , flow(stop)
 {
+    flow.keepsEveryResize = request.keepsEveryResize;
     Lowering(request, *this).run(stop);
 }
 

@@ -14,6 +14,7 @@ struct LoweringRequest {
     std::vector<TensorId> outputs;
     std::vector<TensorId> state;            // Variables that are taken as inputs. In ascending order.
     DataType roundedTo = DataType::Float32; // Weights that are stored as float32 are trusted only as far as this.
+    bool keepsEveryResize = false;
 };
 
 struct LoweredModel {

@@ -162,6 +162,20 @@ Value pooling(StepKind kind, const Value& given, Window window)
     return reshape(moveAxis(addStep(std::move(step), "pp", window.resultSizes), 1, -1), sizes);
 }
 
+Sizes nearestPixels(std::int64_t length, std::int64_t count, double start, double spacing, Interpolation rounding)
+{
+    constexpr double hair = 1e-9;
+    const double nudge = rounding == Interpolation::Floor     ? hair
+                         : rounding == Interpolation::RoundUp ? 0.5 + hair
+                                                              : 0.5 - hair;
+    Sizes pixels;
+    for (std::int64_t at = 0; at < count; ++at) {
+        const double place = std::floor(start + spacing * static_cast<double>(at) + nudge);
+        pixels.push_back(static_cast<std::int64_t>(std::clamp(place, 0.0, static_cast<double>(length - 1))));
+    }
+    return pixels;
+}
+
 } // namespace
 
 Value convolve(const Value& image, const Value& weight, Window window)
@@ -208,23 +222,26 @@ Value resize(const Value& x, std::int64_t axis, std::int64_t size, Interpolation
     require(spacing >= 0 && spacing <= length && x.flow->mayHold(size));
     if (size == x.size(axis) && spacing == 1)
         return x;
-    if (interpolation >= Interpolation::Linear) {
-        Step step{.kind = StepKind::Resize, .operands = {moveAxis(x, axis, -1)}};
-        step.settings = {{"interpolation", interpolation == Interpolation::Linear ? "linear" : "cubic"},
-                         {"samples", QString("%1 apart from %2").arg(spacing).arg(start)},
-                         {"result size", QString::number(size)}};
-        return moveAxis(addStep(std::move(step), std::string(x.rank() - 1, role::place), {size}), -1, axis);
-    }
-    constexpr double hair = 1e-9;
-    const double nudge = interpolation == Interpolation::Floor     ? hair
-                         : interpolation == Interpolation::RoundUp ? 0.5 + hair
-                                                                   : 0.5 - hair;
-    Sizes nearest;
-    for (std::int64_t at = 0; at < size; ++at) {
-        const double place = std::floor(start + spacing * static_cast<double>(at) + nudge);
-        nearest.push_back(static_cast<std::int64_t>(std::clamp(place, 0.0, length - 1)));
-    }
-    return gather(x, wholeNumbers(*x.flow, nearest), axis);
+    const bool isNearest = interpolation < Interpolation::Linear;
+    const Sizes nearest = isNearest ? nearestPixels(x.size(axis), size, start, spacing, interpolation) : Sizes();
+    if (isNearest && !x.flow->keepsEveryResize)
+        return gather(x, wholeNumbers(*x.flow, nearest), axis);
+    const QString places = QString("%1 apart from %2").arg(spacing).arg(start);
+    const char* grid = corners == Corners::Aligned     ? "with aligned corners"
+                       : corners == Corners::HalfPixel ? "with half-pixel centres"
+                                                       : "from the first pixel";
+    const char* rounding = interpolation == Interpolation::Floor       ? ", rounding down"
+                           : interpolation == Interpolation::RoundUp   ? ", rounding halves up"
+                           : interpolation == Interpolation::RoundDown ? ", rounding halves down"
+                                                                       : "";
+    Step step{.kind = StepKind::Resize, .operands = {moveAxis(x, axis, -1)}};
+    step.settings = {
+        {"interpolation", isNearest                                ? "by the nearest pixel"
+                          : interpolation == Interpolation::Linear ? "by linear interpolation"
+                                                                   : "by cubic interpolation"},
+        {"result size", QString::number(size)},
+        {"samples", isNearest ? listText(nearest) : places, QString("%1 (samples %2%3)").arg(grid, places, rounding)}};
+    return moveAxis(addStep(std::move(step), std::string(x.rank() - 1, role::place), {size}), -1, axis);
 }
 
 } // namespace twinscope::steps

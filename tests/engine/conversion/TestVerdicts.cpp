@@ -67,6 +67,26 @@ private slots:
         QTest::newRow("an extra layer") << "a Softmax x; y Max a 1"
                                         << "b Tanh x; a Softmax b; y Max a 1"
                                         << "Different: only b.pbtxt has Tanh, at b";
+        const auto pyramid = [](const QString& resize) {
+            return QString("a %1 x 8,8; b Softmax a; c Add a b; d %1 c 16,16; e Softmax d; y Add d e").arg(resize);
+        };
+        QTest::newRow("nearest for bilinear")
+            << pyramid("ResizeBilinear") << pyramid("ResizeNearestNeighbor")
+            << "Different: a resizes by linear interpolation in a.pbtxt and by the nearest pixel in b.pbtxt";
+        QTest::newRow("aligned corners")
+            << "y ResizeBilinear x 7,7 +align_corners"
+            << "y ResizeBilinear x 7,7 +half_pixel_centers"
+            << "Different: y resizes with aligned corners (samples 0.5 apart from 0) in a.pbtxt and with half-pixel "
+               "centres (samples 0.571429 apart from -0.214286) in b.pbtxt";
+        QTest::newRow("other nearest pixels")
+            << "y ResizeNearestNeighbor x 5,5"
+            << "y ResizeNearestNeighbor x 5,5 +half_pixel_centers"
+            << "Different: y resizes from the first pixel (samples 0.8 apart from 0, rounding down) in a.pbtxt and "
+               "with half-pixel centres (samples 0.8 apart from -0.1, rounding halves up) in b.pbtxt";
+        QTest::newRow("the same nearest pixels") << "y ResizeNearestNeighbor x 8,8"
+                                                 << "y ResizeNearestNeighbor x 8,8 +half_pixel_centers" << same;
+        QTest::newRow("a repeat for a resize") << "y ResizeNearestNeighbor x 8,4"
+                                               << "a ExpandDims x 2; b Tile a 1,1,2,1,1; y Reshape b 1,8,4,2" << same;
         QTest::newRow("a custom op") << "y Relu x"
                                      << "y Mystery x"
                                      << "Unknown: Twinscope cannot check what y (Mystery) computes in b.pbtxt";

@@ -35,6 +35,10 @@ QString graphDef(const QString& file, const QString& lines)
         const QStringList words = line.split(u' ');
         QString inputs;
         for (const QString& input : words.mid(2)) {
+            if (input.front() == u'+') {
+                inputs += " attr { key: '" + input.mid(1) + "' value { b: true } }";
+                continue;
+            }
             const QString name = input.front().isLetter() ? input : QString("c%1").arg(storedCount++);
             if (name != input)
                 text += storedNode(name, input);

@@ -21,7 +21,7 @@ struct Judged {
 };
 
 // Writes a text GraphDef over an input x of 1×4×4×2, from lines such as `a Relu x; y Mul a 2.0`. A list of numbers
-// stands for a constant, `2x1=0.5,1.5` for one with a shape, and `2x1=?` for a variable.
+// stands for a constant, `2x1=0.5,1.5` for one with a shape, and `2x1=?` for a variable. `+name` sets a flag.
 QString graphDef(const QString& file, const QString& lines);
 
 } // namespace twinscope::testing
