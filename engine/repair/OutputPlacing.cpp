@@ -1,5 +1,6 @@
 #include "engine/repair/OutputPlacing.h"
 
+#include "engine/base/Paths.h"
 #include "engine/base/WholeFile.h"
 #include "engine/containers/FileBytes.h"
 #include "engine/repair/Interruption.h"
@@ -110,6 +111,8 @@ public:
     {
         if (m_path.isEmpty())
             return Error{"The output has no name."};
+        if (!canQtOpen(m_path))
+            return writingError(m_path, "its name, or that of a folder around it, is not UTF-8", "Give another path.");
         if (const QString folder = QFileInfo(m_path).path(); !QFileInfo(folder).isDir())
             return writingError(m_path, "there is no folder " + folder, "Make the folder first.");
         const InputGuard guard(inputs);

@@ -59,6 +59,9 @@ private slots:
                                                << "Cannot open pipe: it is a pipe that nothing writes to";
         QTest::newRow("an absent Latin-1 file") << "twinscope info $cafe.pb"
                                                 << R"(Cannot open caf\xe9.pb: there is no such file)";
+        QTest::newRow("a repair to a Latin-1 name")
+            << R"(twinscope names "$data/weights/constants.pb" --write $cafe.pb)"
+            << R"(Cannot write caf\xe9.pb: its name, or that of a folder around it, is not UTF-8)";
     }
 
     void aRefusalNamesTheUsersPath()
