@@ -78,7 +78,8 @@ public:
     {
         syntax.positional("GRAPH", m_graphPath,
                           "The graph that is to be restored, or a checkpoint with the wanted keys");
-        syntax.positional("CKPT", m_checkpointPath, "A checkpoint's prefix, folder or file, or a .params file");
+        syntax.positional("CKPT", m_checkpointPath,
+                          "A file of weights from any framework, or a checkpoint's prefix or folder");
         syntax.option("--trained-with", "GRAPH", m_trainingPath, "The graph that saved the checkpoint");
         syntax.flag("--by-name", m_byName, "Load a legacy Keras file by its layers' names, and not by their order");
         m_graphOption.declare(syntax);

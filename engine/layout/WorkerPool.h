@@ -29,7 +29,7 @@ public:
     explicit WorkerPool(WorkerCommand command);
     ~WorkerPool();
 
-    // Starts the workers, which otherwise waits for their first job.
+    // Starts the workers now. Otherwise their first job does.
     void warmUp();
     // A job that crashes or hangs its worker is tried once more in a hurry. If that fails too, or `stop` is
     // requested, its result is empty.

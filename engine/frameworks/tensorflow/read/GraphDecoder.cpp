@@ -4,6 +4,7 @@
 #include "engine/containers/Wire.h"
 #include "engine/frameworks/tensorflow/read/BodyReader.h"
 #include "engine/frameworks/tensorflow/read/FileFormats.h"
+#include "engine/frameworks/tensorflow/read/Prefetch.h"
 
 namespace twinscope::tensorflow {
 namespace {
@@ -19,17 +20,6 @@ Messages repeatedField(std::string_view message, FieldNumber number, const char*
         checkLimit(found.size(), limits::fileOps, what);
     }
     return found;
-}
-
-// Where a node starts follows from the one before, so without this the walk waits for memory at every node.
-void prefetchAfter(std::string_view node, std::string_view graphDef)
-{
-    constexpr std::size_t distance = 2048;
-    constexpr std::size_t span = 256;
-    constexpr std::size_t cacheLine = 64;
-    const std::size_t start = static_cast<std::size_t>(node.data() - graphDef.data()) + distance;
-    for (std::size_t at = start; at < std::min(start + span, graphDef.size()); at += cacheLine)
-        __builtin_prefetch(graphDef.data() + at);
 }
 
 // The fields of a GraphDef. Protobuf merges a message that comes twice, as when two files were joined.
