@@ -69,12 +69,10 @@ struct Trial {
         });
     }
 
-    bool hasResizeOps() const
+    bool resizes(Side side) const
     {
-        return std::ranges::all_of(bothSides, [&](Side side) {
-            return std::ranges::any_of(models[side]->results, [&](const auto& result) {
-                return layers[side]->ops().kind(result.first) == OpKind::Resize;
-            });
+        return std::ranges::any_of(models[side]->results, [&](const auto& result) {
+            return layers[side]->ops().kind(result.first) == OpKind::Resize;
         });
     }
 
@@ -135,7 +133,7 @@ public:
         };
         // As a view, a resize by the nearest pixel equals a repeat. As a step, it can be told from another resize.
         const auto sharpened = [&](std::unique_ptr<Trial> trial, const Probe& probe) {
-            if (trial->vagueCount() == 0 || !trial->hasResizeOps())
+            if (trial->vagueCount() == 0 || !trial->resizes(Side::Left) || !trial->resizes(Side::Right))
                 return trial;
             auto second = attempt(probe, m_rounding, true);
             return std::move(second->pairsEveryResize() && second->vagueCount() < trial->vagueCount() ? second : trial);
@@ -150,13 +148,17 @@ public:
         }
         m_trial = sharpened(std::move(m_trial), m_probe);
         // Two ways of padding or rounding may agree at one size and not at another.
-        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !(m_trial->hasStrides() || m_trial->hasResizeOps()))
+        const bool dependsOnSizes =
+            m_trial->hasStrides() || m_trial->resizes(Side::Left) || m_trial->resizes(Side::Right);
+        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !dependsOnSizes)
             return;
         if (Probe odd = probeSizes(m_stated, m_inputs, true, stop); odd.isSound) {
             auto second = sharpened(attempt(odd, m_rounding), odd);
             if (std::ranges::any_of(second->leftovers, &Discrepancy::isReal)) {
                 m_probe = std::move(odd);
                 m_trial = std::move(second);
+            } else {
+                m_doubtsOddSizes = !second->leftovers.empty();
             }
         }
     }
@@ -183,6 +185,8 @@ public:
         }
         if (m_probe.choseSizes && words.verdict != Verdict::Unknown)
             words.details.push_back(say("Sizes that both leave free were checked with %1.", chosenSizes()));
+        if (m_doubtsOddSizes && words.verdict != Verdict::Unknown)
+            words.details.emplace_back("At odd sizes the check could not be completed, so the two may differ there.");
         if (words.verdict == Verdict::Approximate && largestError() > 0)
             m_result.findings.push_back(rankedErrors());
         m_result.findings.insert(m_result.findings.end(), rewrites.begin(), rewrites.end());
@@ -368,6 +372,7 @@ private:
     std::vector<InputPair> m_inputs;
     Updates m_updates;
     bool m_hasRenames;
+    bool m_doubtsOddSizes = false;
     Probe m_probe;
     std::unique_ptr<Trial> m_trial;
     std::optional<HiddenRounding> m_rounding;

@@ -289,12 +289,26 @@ private:
                 continue;
             const auto tally =
                 isAbsent ? std::nullopt : tallyConstants(reshape(left, {-1}), reshape(right, {-1}), line);
-            if (!tally)
+            if (!tally) {
                 noteAbsent(left, right);
-            else if (tally->differing > 0)
-                note(left.numbers->isLearned && m_kind == StepKind::Recurrence ? Kind::Weights : Kind::Constant).tally =
-                    tally;
+            } else if (tally->differing > 0) {
+                Discrepancy& other =
+                    note(left.numbers->isLearned && m_kind == StepKind::Recurrence ? Kind::Weights : Kind::Constant);
+                other.tally = tally;
+                other.isReal = !mayBeRoundedSamples(*tally);
+            }
         }
+    }
+
+    // A sample of a resize that lies just between two pixels takes either, as the runtime happens to round.
+    bool mayBeRoundedSamples(const Tally& pixels) const
+    {
+        constexpr std::int64_t samplesPerTie = 10;
+        return m_kind == StepKind::Gather && pixels.largestGap <= 1 &&
+               (pixels.differing == 1 || pixels.differing * samplesPerTie <= pixels.count) &&
+               std::ranges::any_of(bothSides, [&](Side side) {
+                   return m_context.models[side]->graph().kind(m_steps[side].op) == OpKind::Resize;
+               });
     }
 
     void noteAbsent(const Value& left, const Value& right)

@@ -92,6 +92,10 @@ Inexact storedAs(double value, DataType type)
 
 Inexact evaluate(Function function, Inexact a, Inexact b)
 {
+    // What falls short of a whole number only by its constants' rounding is meant to be whole, as 49.5 × (50 / 99) is.
+    constexpr double mostShortfall = 1e-3;
+    if (function == Function::Floor)
+        a.value += std::min(a.error, mostShortfall);
     const double value = exactly(function, a.value, b.value);
     if (function >= Function::Less)
         return {value};

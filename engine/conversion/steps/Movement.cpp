@@ -122,6 +122,29 @@ Value wrappedRound(const Value& indices, std::int64_t length)
     return indices.isConstant() ? indices + apply(Function::Less, indices, 0) * static_cast<double>(length) : indices;
 }
 
+// As in x[rows[:, None], columns], where each index is constant and runs along its own axis alone. Otherwise empty.
+Values linesOfGrid(const Values& indices)
+{
+    Values lines;
+    for (const Value& index : indices) {
+        if (!index.isConstant() || index.rank() != std::ssize(indices))
+            return {};
+        Value line = index;
+        for (std::int64_t axis = 0; axis < index.rank(); ++axis)
+            line = axis == std::ssize(lines) ? line : slice(line, axis, 0, 1);
+        const auto all = readConstant(index);
+        const auto repeated = readConstant(broadcast(line, index.sizes()));
+        const auto isLonger = [&](const Value& other) {
+            return other.rank() == index.rank() && other.size(std::ssize(lines)) > line.view.count();
+        };
+        if (!all || !repeated || !std::ranges::equal(*all, *repeated, {}, &Inexact::value, &Inexact::value) ||
+            std::ranges::any_of(indices, isLonger))
+            return {};
+        lines.push_back(reshape(line, {-1}));
+    }
+    return lines;
+}
+
 Value border(const Value& x, std::int64_t axis, std::int64_t width, bool isAfter, PadMode mode, double filler)
 {
     const std::int64_t length = x.size(axis);
@@ -317,6 +340,12 @@ Value gatherElements(const Value& x, const Value& indices, std::int64_t axis)
 Value gatherByAxes(const Value& x, const Values& indices)
 {
     require(!indices.empty() && std::ssize(indices) <= x.rank());
+    if (const Values lines = linesOfGrid(indices); !lines.empty()) {
+        Value taken = x;
+        for (std::int64_t axis = 0; axis < std::ssize(lines); ++axis)
+            taken = gather(taken, lines[axis], axis);
+        return taken;
+    }
     Value flat = wrappedRound(indices.front(), x.size(0));
     for (std::int64_t axis = 1; axis < std::ssize(indices); ++axis)
         flat = flat * static_cast<double>(x.size(axis)) + wrappedRound(indices[axis], x.size(axis));

@@ -49,6 +49,16 @@ class Spread(nn.Module):
         return x.std(1) + x.var(1, correction=0)
 
 
+class Enlarging(nn.Module):
+    def __init__(self, mode: str) -> None:
+        super().__init__()
+        self.mode = mode
+
+    def forward(self, image: Tensor) -> Tensor:
+        small = nn.functional.max_pool2d(image, 3, 2, 1)
+        return nn.functional.interpolate(small, image.shape[-2:], mode=self.mode) * image
+
+
 def without_names(model: onnx.ModelProto) -> onnx.ModelProto:
     names: dict[str, str] = {"": ""}
 
@@ -64,18 +74,36 @@ def without_names(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
+def save(program: torch.export.ExportedProgram, name: str) -> None:
+    for node in program.graph.nodes:  # It holds the paths of the machine that ran this.
+        node.meta.pop("stack_trace", None)
+    torch.export.save(program, FOLDER / f"{name}.pt2")
+
+
 def write(name: str, model: nn.Module, example: Tensor) -> None:
     with torch.no_grad():
         for tensor in model.eval().state_dict().values():
             if tensor.is_floating_point():
                 tensor.add_(torch.rand_like(tensor) / 2)
-    program = torch.export.export(model, (example,))
-    for node in program.graph.nodes:  # It holds the paths of the machine that ran this.
-        node.meta.pop("stack_trace", None)
-    torch.export.save(program, FOLDER / f"{name}.pt2")
+    save(torch.export.export(model, (example,)), name)
     exported = io.BytesIO()
     torch.onnx.export(model, (example,), exported, dynamo=False, opset_version=17)
     onnx.save(without_names(onnx.load_from_string(exported.getvalue())), FOLDER / f"{name}.onnx")
+
+
+def write_enlarging() -> None:
+    """The two modes agree only at even sizes. The newer exporter writes the last one as a GatherND."""
+    free = ({2: torch.export.Dim.AUTO, 3: torch.export.Dim.AUTO},)
+    for mode in ("nearest", "nearest-exact"):
+        program = torch.export.export(Enlarging(mode), (torch.zeros(1, 2, 8, 12),), dynamic_shapes=free)
+        save(program, mode)
+    exported = torch.onnx.export(program)
+    assert exported
+    model = exported.model_proto
+    model.graph.ClearField("value_info")
+    for part in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
+        part.ClearField("metadata_props")
+    onnx.save(without_names(model), FOLDER / "nearest-exact.onnx")
 
 
 if __name__ == "__main__":
@@ -83,3 +111,4 @@ if __name__ == "__main__":
     write("convolutional", Convolutional(), torch.zeros(1, 2, 8, 8))
     write("attending", Attending(), torch.zeros(1, 4, dtype=torch.int64))
     write("spread", Spread(), torch.zeros(2, 5))
+    write_enlarging()

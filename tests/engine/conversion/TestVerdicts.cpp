@@ -87,6 +87,12 @@ private slots:
                                                  << "y ResizeNearestNeighbor x 8,8 +half_pixel_centers" << same;
         QTest::newRow("a repeat for a resize") << "y ResizeNearestNeighbor x 8,4"
                                                << "a ExpandDims x 2; b Tile a 1,1,2,1,1; y Reshape b 1,8,4,2" << same;
+        QTest::newRow("a sample between two pixels") << "y ResizeNearestNeighbor x 7,4 +half_pixel_centers"
+                                                     << "y GatherV2 x 0,0,1,1,2,3,3 1"
+                                                     << "Unknown: y has another constant, mask or table in b.pbtxt";
+        QTest::newRow("a product that is meant to be whole")
+            << "y GatherV2 x 2,0,1 1"
+            << "p Mul 3.3333333,0.5,2.0 0.59999996; f Floor p; y GatherV2 x f 1" << same;
         QTest::newRow("a custom op") << "y Relu x"
                                      << "y Mystery x"
                                      << "Unknown: Twinscope cannot check what y (Mystery) computes in b.pbtxt";
@@ -203,6 +209,29 @@ private slots:
         QFETCH(QString, right);
         const Judged judged(dataPath("conversion/" + left), dataPath("conversion/" + right));
         QVERIFY2(judged.conversion.verdict == Verdict::Equivalent, qPrintable(judged.headline()));
+    }
+
+    void resizesThatAgreeOnlyAtEvenSizesDiffer()
+    {
+        const QString converted = dataPath("conversion/nearest-exact.onnx");
+        QCOMPARE(Judged(dataPath("conversion/nearest.pt2"), converted).conversion.verdict, Verdict::Different);
+        const Judged sound(dataPath("conversion/nearest-exact.pt2"), converted);
+        QCOMPARE(sound.conversion.verdict, Verdict::Equivalent);
+        QVERIFY(sound.conversion.details.back().text().startsWith("Sizes that both leave free were checked"));
+    }
+
+    void anUnfinishedCheckAtOddSizesIsTold()
+    {
+        // At even sizes the resize is just this slice. At odd ones it is a gather, which no slice is compared with.
+        const auto shrinking = [](const QString& file, const QString& lines) {
+            const QString path = graphDef(file, lines);
+            return writeFile(path, readFile(path).replace("dim { size: 4 }", "dim { size: -1 }"));
+        };
+        const Judged judged(shrinking("a.pbtxt", "s Shape x; t StridedSlice s 1=1 1=3 1=1; h FloorDiv t 4; y "
+                                                 "ResizeNearestNeighbor x h"),
+                            shrinking("b.pbtxt", "y StridedSlice x 0,0,0 9,-3,-3 1,4,4"));
+        QCOMPARE(judged.headline(), "Equivalent: b.pbtxt computes what a.pbtxt does");
+        QVERIFY(judged.conversion.details.back().text().startsWith("At odd sizes the check could not be completed"));
     }
 
     void aSlidingWindowIsNotOverlooked()
