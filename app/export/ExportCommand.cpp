@@ -5,6 +5,7 @@
 #include "app/cli/GraphOption.h"
 #include "app/export/Figure.h"
 #include "app/export/PictureFile.h"
+#include "engine/base/RunningProgram.h"
 #include "engine/diagram/Board.h"
 #include "engine/document/Opening.h"
 
@@ -172,7 +173,7 @@ private:
         });
         QtArguments arguments({"-platform", "offscreen"});
         const QGuiApplication application(arguments.count, arguments.values.data());
-        const PlacementTools placement(QCoreApplication::applicationFilePath());
+        const PlacementTools placement(runningProgramPath());
         placement.tools().workers->warmUp();
         placement.tools().measureText("→", TextRole::Title);
 

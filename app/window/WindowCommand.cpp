@@ -1,6 +1,7 @@
 // `twinscope [FILE [FILE]]`: the window.
 #include "app/cli/DrawingArguments.h"
 #include "app/window/MainWindow.h"
+#include "engine/base/RunningProgram.h"
 
 #include <QApplication>
 
@@ -45,7 +46,7 @@ public:
         qInstallMessageHandler(nullptr);
         QApplication::setApplicationName("twinscope");
         QApplication::setDesktopFileName("twinscope");
-        MainWindow::open(QCoreApplication::applicationFilePath(), *request);
+        MainWindow::open(runningProgramPath(), *request);
         QApplication::exec();
         return ExitCode::Clean;
     }

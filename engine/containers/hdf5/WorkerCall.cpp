@@ -1,5 +1,7 @@
 #include "engine/containers/hdf5/WorkerCall.h"
 
+#include "engine/base/RunningProgram.h"
+
 #include <QDir>
 #include <QFileInfo>
 #include <QProcess>
@@ -8,7 +10,7 @@ namespace twinscope {
 
 QString hdf5WorkerPath()
 {
-    const QDir folder = QFileInfo(QFileInfo("/proc/self/exe").symLinkTarget()).dir();
+    const QDir folder = QFileInfo(runningProgramPath()).dir();
     return folder.filePath(folder.exists("twinscope-hdf5") ? "twinscope-hdf5" : "../libexec/twinscope-hdf5");
 }
 
