@@ -74,6 +74,10 @@ int runCommandLine(int argc, char** argv)
                  "twinscope");
     app.set_version_flag("--version", "twinscope " TWINSCOPE_VERSION);
     app.require_subcommand(0, 1);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 205
+    constexpr std::size_t longestSummary = 100; // These versions wrap, and zsh's completion reads one line.
+    app.get_formatter()->right_column_width(longestSummary);
+#endif
 
     std::vector<CommandEntry> entries = commandEntries();
     std::ranges::sort(entries, {}, &CommandEntry::position);

@@ -18,7 +18,8 @@ namespace {
     const int code = zip_error_code_zip(error);
     if (code == ZIP_ER_MEMORY)
         throw std::bad_alloc();
-    if (code == ZIP_ER_NOZIP)
+    constexpr int truncatedZip = 35; // Newer versions of libzip call it ZIP_ER_TRUNCATED_ZIP.
+    if (code == ZIP_ER_NOZIP || code == truncatedZip)
         throwCutShort("the zip directory at its end is missing");
     if (code == ZIP_ER_CRC)
         throwDamaged(subject + " does not match its checksum");

@@ -6,7 +6,7 @@ _twinscope() {
     COMPREPLY=()
     if [[ $word == -* ]]; then
         grep -qxF -- "$command" <<<"$commands" || command=
-        flags=$("$program" ${command:+"$command"} --help 2>/dev/null | sed -nE 's/^  (-[^ ]+).*/\1/p' | tr , ' ')
+        flags=$("$program" ${command:+"$command"} --help 2>/dev/null | sed -nE 's/^ {2,10}((-., *)?-[^ ]+).*/\1/p' | tr , ' ')
         mapfile -t COMPREPLY < <(compgen -W "$flags" -- "$word")
     elif ((COMP_CWORD == 1)); then
         mapfile -t COMPREPLY < <(compgen -W "$commands" -- "$word"; compgen -f -- "$word")

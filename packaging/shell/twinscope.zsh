@@ -7,7 +7,7 @@ commands=(${(f)"$($program --help 2>/dev/null | sed -nE '/^Commands:/,/^$/s/^  (
 
 if [[ $PREFIX == -* ]]; then
     (( ${commands[(I)${(b)command}:*]} )) || command=
-    flags=(${=$($program $command --help 2>/dev/null | sed -nE 's/^  (-[^ ]+).*/\1/p' | tr , ' ')})
+    flags=(${=$($program $command --help 2>/dev/null | sed -nE 's/^ {2,10}((-., *)?-[^ ]+).*/\1/p' | tr , ' ')})
     compadd -- $flags
 else
     (( CURRENT == 2 )) && _describe command commands

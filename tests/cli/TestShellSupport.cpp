@@ -44,7 +44,7 @@ class TestShellSupport : public QObject {
     {
         QStringList entries;
         for (const QString& command : someCommands)
-            entries += sortedMatches(helpOf(command), R"(^  (-\S+))");
+            entries += sortedMatches(helpOf(command), R"(^ {2,10}((?:-., *)?-\S+))");
         return flagsNamedIn(entries.join(u' '));
     }
     static QStringList everyFlag() { return flagsOf(commands() << QString()); }
