@@ -102,7 +102,7 @@ private:
         const std::string_view subject = m_leftover.subject;
         const bool isCount = subject == "outputs" || subject == "inputs" || subject == "rows" || subject == "groups";
         Finding finding{.kind = "other-setting"};
-        const bool isResizing = subject == "interpolation" || subject == "samples";
+        const bool isResizing = subject == "resizes" || subject == "samples";
         finding.headline = subject == "window" ? say("%1 pools %2", m_place, inEach(left, right))
                            : isResizing        ? say("%1 resizes %2", m_place, inEach(left, right))
                            : isCount           ? say("%1 has %2", m_place, inEach(say("%1 %2", left, subject), right))

@@ -3,6 +3,16 @@
 namespace twinscope {
 namespace {
 
+using Cut = std::pair<qsizetype, qsizetype>;
+
+// So that a sentence loses whole words, where that costs few more letters.
+Cut widenedToWords(const QString& text, Cut cut, qsizetype mostLost)
+{
+    const Cut wider = {text.left(cut.first).lastIndexOf(u' ') + 1, text.indexOf(u' ', cut.second)};
+    const bool isInSentence = wider.first > 0 && wider.second >= 0;
+    return isInSentence && cut.first - wider.first + wider.second - cut.second <= mostLost ? wider : cut;
+}
+
 Phrase withoutMiddle(const Phrase& phrase, qsizetype maxLength)
 {
     qsizetype length = 0;
@@ -10,8 +20,9 @@ Phrase withoutMiddle(const Phrase& phrase, qsizetype maxLength)
         length += span.text.size();
     if (length <= maxLength)
         return phrase;
-    const qsizetype cutStart = maxLength * 2 / 5;
-    const qsizetype cutEnd = length - (maxLength - cutStart - 1);
+    const qsizetype headLength = maxLength * 2 / 5;
+    const auto [cutStart, cutEnd] =
+        widenedToWords(phrase.text(), {headLength, length - (maxLength - headLength - 1)}, maxLength / 4);
     Phrase kept;
     qsizetype start = 0;
     for (const Span& span : phrase.spans()) {

@@ -236,9 +236,9 @@ Value resize(const Value& x, std::int64_t axis, std::int64_t size, Interpolation
                                                                        : "";
     Step step{.kind = StepKind::Resize, .operands = {moveAxis(x, axis, -1)}};
     step.settings = {
-        {"interpolation", isNearest                                ? "by the nearest pixel"
-                          : interpolation == Interpolation::Linear ? "by linear interpolation"
-                                                                   : "by cubic interpolation"},
+        {"resizes", isNearest                                ? "by the nearest pixel"
+                    : interpolation == Interpolation::Linear ? "by linear interpolation"
+                                                             : "by cubic interpolation"},
         {"result size", QString::number(size)},
         {"samples", isNearest ? listText(nearest) : places, QString("%1 (samples %2%3)").arg(grid, places, rounding)}};
     return moveAxis(addStep(std::move(step), std::string(x.rank() - 1, role::place), {size}), -1, axis);

@@ -111,6 +111,8 @@ private slots:
     void longNamesLoseTheirMiddle()
     {
         QCOMPARE(shortened("encoder/layer/attention/Squeeze_1", 20).text(), "encoder/…n/Squeeze_1");
+        QCOMPARE(shortened("up resizes by linear interpolation in one file and not in the other", 58).text(),
+                 "up resizes by linear … in one file and not in the other");
         QCOMPARE(shortened(nameAgainst("moments/Squeeze_1/ExponentialMovingAverage",
                                        "moments/Squeeze/ExponentialMovingAverage"),
                            22)
