@@ -258,6 +258,12 @@ private:
                 }
             }
         }
+        // Unless it is the difference, a size from a trial would only be taken for the model's own.
+        const auto isIdle = [sizeName = toQString(resultSizeSetting)](const SettingRow& row) {
+            return row.name == sizeName && (!row.differs || row.values.left.isEmpty() || row.values.right.isEmpty());
+        };
+        for (OpGroup& group : m_conversion.groups)
+            std::erase_if(group.settings, isIdle);
     }
 
     void putInOrder()

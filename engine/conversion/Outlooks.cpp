@@ -29,7 +29,7 @@ Outlooks::Outlooks(const LoweredModel& model)
         isLive[id] = true;
         std::uint64_t own = indexOf(step.kind);
         for (const StepSetting& setting : step.settings)
-            own = setting.name == "result size" ? own : hashMix(own, qHash(setting.value));
+            own = setting.name == resultSizeSetting ? own : hashMix(own, qHash(setting.value));
         for (std::size_t slot = 0; slot < step.operands.size(); ++slot) {
             const Value& operand = step.operands[slot];
             if (operand.isConstant())

@@ -131,7 +131,7 @@ private:
         const std::vector<StepSetting>& right = m_steps.right.settings;
         const bool followsResizing = m_match.twin.isLoose || !m_match.areAllLinked;
         for (std::size_t at = 0; at < std::min(left.size(), right.size()) && m_kind != StepKind::Opaque; ++at) {
-            const bool followsFromSizes = left[at].name == "result size" || left[at].name.starts_with("padding");
+            const bool followsFromSizes = left[at].name == resultSizeSetting || left[at].name.starts_with("padding");
             const bool followsFromOther =
                 left[at].shown() == right[at].shown() && m_steps.left.count != m_steps.right.count;
             if (left[at] == right[at] || followsFromOther ||

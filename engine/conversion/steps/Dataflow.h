@@ -95,6 +95,9 @@ constexpr bool hasWeights(StepKind kind)
     return kind >= StepKind::Linear && kind <= StepKind::Lookup;
 }
 
+// The name of a setting that follows from the sizes of the inputs, which may be those of a trial.
+inline constexpr std::string_view resultSizeSetting = "result size";
+
 struct StepSetting {
     std::string_view name;
     QString value;

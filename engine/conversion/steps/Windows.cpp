@@ -98,7 +98,7 @@ Step windowStep(StepKind kind, const Value& image, const Window& window)
                          {"stride", listText(window.stride)},
                          {"dilation", listText(window.dilation)},
                          {"padding", paddingText(padding), paddingText(window.padding)},
-                         {"result size", listText(window.resultSizes)}},
+                         {resultSizeSetting, listText(window.resultSizes)}},
             .isPadded = kind == StepKind::ConvTranspose || !isAllOf(padding, 0),
             .padsToSame = window.padsToSame};
 }
@@ -239,7 +239,7 @@ Value resize(const Value& x, std::int64_t axis, std::int64_t size, Interpolation
         {"resizes", isNearest                                ? "by the nearest pixel"
                     : interpolation == Interpolation::Linear ? "by linear interpolation"
                                                              : "by cubic interpolation"},
-        {"result size", QString::number(size)},
+        {resultSizeSetting, QString::number(size)},
         {"samples", isNearest ? listText(nearest) : places, QString("%1 (samples %2%3)").arg(grid, places, rounding)}};
     return moveAxis(addStep(std::move(step), std::string(x.rank() - 1, role::place), {size}), -1, axis);
 }

@@ -261,6 +261,24 @@ private slots:
         QCOMPARE(group.settings.at(1).name + ' ' + group.settings.at(1).values.right, "stride 2×2");
     }
 
+    void aResultSizeIsListedOnlyWhereItDiffers()
+    {
+        const auto sizesListed = [](const Judged& judged) {
+            QStringList sizes;
+            for (const OpGroup& group : judged.conversion.groups) {
+                for (const SettingRow& row : group.settings) {
+                    if (row.name == "result size")
+                        sizes << row.values.left << row.values.right;
+                }
+            }
+            return sizes;
+        };
+        const QString doubling = graphDef("a.pbtxt", "y ResizeBilinear x 8,4");
+        QCOMPARE(sizesListed({doubling, graphDef("b.pbtxt", "y ResizeBilinear x 8,4 +align_corners")}), QStringList());
+        QCOMPARE(sizesListed({doubling, graphDef("b.pbtxt", "y ResizeBicubic x 8,4")}), QStringList());
+        QCOMPARE(sizesListed({doubling, graphDef("b.pbtxt", "y ResizeBilinear x 12,4")}), QStringList({"8", "12"}));
+    }
+
     void eitherSideMayBeTheConvertedOne()
     {
         QCOMPARE(Judged(dataPath("conversion/attending.onnx"), dataPath("conversion/attending.pt2")).conversion.verdict,
