@@ -13,7 +13,7 @@ class Sheet {
         this.picture = -1;
         /** @type {Camera} */
         this.camera = {x: 0, y: 0, zoom: 1};
-        /** @type {Map<number, Camera>} Where each picture was left. */
+        /** @type {Map<number, Camera>} Where the reader left each picture, if they moved it. */
         this.cameras = new Map();
         this.panes = pictures[first].panes.map(() => {
             const content = make("g", {});
@@ -25,6 +25,7 @@ class Sheet {
         byId("sheets").append(
             make("section", {class: "sheet"}, [make("div", {class: "panes"}, panes), this.cut, this.legend]));
         this.panes.forEach(pane => listenToPointer(this, pane.canvas));
+        window.addEventListener("resize", () => this.restoreCamera());
     }
 
     get top() { return pictures[this.picture].top; }
@@ -34,7 +35,6 @@ class Sheet {
     {
         if (index === this.picture)
             return;
-        this.cameras.set(this.picture, this.camera);
         this.picture = index;
         const picture = pictures[index];
         this.panes.forEach((pane, side) => pane.content.innerHTML = markup[picture.panes[side]]);
@@ -46,7 +46,16 @@ class Sheet {
         this.cut.textContent = `The last ${picture.boxesCut.toLocaleString("en")} boxes of this picture are left out.`;
         this.cut.toggleAttribute("hidden", picture.boxesCut === 0);
         this.mark(-1, new Set());
-        this.move(this.cameras.get(index) ?? this.opening());
+        this.restoreCamera();
+    }
+
+    /** A picture that the reader has not moved is placed for the window's present size. */
+    restoreCamera()
+    {
+        const left = this.cameras.get(this.picture);
+        this.move(left ?? this.opening());
+        if (!left)
+            this.cameras.delete(this.picture);
     }
 
     /** Rings the selected box and the lit ones, and names the way to the selection above each pane. */
@@ -107,6 +116,7 @@ class Sheet {
         x = Math.max(2 * margin - width * zoom, Math.min(x, view.width - 2 * margin));
         y = Math.max(2 * margin - height * zoom, Math.min(y, view.height - 2 * margin));
         this.camera = {x, y, zoom};
+        this.cameras.set(this.picture, this.camera);
         for (const pane of this.panes)
             pane.content.setAttribute("transform", `translate(${x} ${y}) scale(${zoom})`);
         byId("zoom").textContent = `${Math.round(zoom * 100)}%`;

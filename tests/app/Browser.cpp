@@ -100,6 +100,14 @@ void Browser::open(const QString& path)
     } while (evaluate("document.readyState === 'complete' && location.href") != address);
 }
 
+void Browser::resize(int width, int height)
+{
+    evaluate("void (window.resized = new Promise(done => addEventListener('resize', () => done(true))))");
+    call("Emulation.setDeviceMetricsOverride",
+         {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
+    evaluate("window.resized");
+}
+
 QJsonValue Browser::evaluate(const QString& script)
 {
     return call("Runtime.evaluate", {{"expression", script}, {"returnByValue", true}, {"awaitPromise", true}})

@@ -15,6 +15,8 @@ public:
     ~Browser();
 
     void open(const QString& path);
+    // The size holds for later pages too.
+    void resize(int width, int height);
     QJsonValue evaluate(const QString& script);
     // Of the elements that a CSS selector finds.
     QStringList texts(const QString& selector);

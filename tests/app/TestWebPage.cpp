@@ -156,6 +156,20 @@ private slots:
     {
         QCOMPARE(readFile(exportPage(momentsPair(), "one.html")), readFile(exportPage(momentsPair(), "other.HTML")));
     }
+
+    void followsTheWindowUntilItIsMoved()
+    {
+        Browser& browser = *m_browser;
+        browser.open(exportPage({writeModel("a.pbtxt", "Sin"), "--depth", "0"}));
+        const auto centre = [&] { return browser.centreOf(".box", "stem").toPoint(); };
+        browser.resize(1200, 900);
+        const QPoint start = centre();
+        browser.resize(1600, 900);
+        QVERIFY(std::abs(centre().x() - start.x() - 200) <= 1);
+        browser.drag(centre(), start);
+        browser.resize(1200, 900);
+        QVERIFY((centre() - start).manhattanLength() <= 1);
+    }
 };
 
 TWINSCOPE_SUITE(TestWebPage);
