@@ -213,7 +213,7 @@ private:
         const LoweredModel& model = *m_models[side];
         const Step& producer = model[model[id].operands[0].step];
         const std::int64_t length = producer.kind == StepKind::Total ? producer.operands[0].size(1) : 0;
-        const auto [name, isNew] = m_curveNames.tryEmplace(hashMix(hashOf(model[id].curve), length));
+        const auto [name, isNew] = m_curveNames.tryEmplace(hashMix(exactHashOf(model[id].curve), length));
         if (isNew)
             *name = nameOfCurve(model, id);
         return *name;
