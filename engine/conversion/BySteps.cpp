@@ -95,6 +95,9 @@ struct Trial {
         });
     }
 
+    // Two ways of padding or rounding may agree at one size and not at another.
+    bool dependsOnSizes() const { return hasStrides() || resizes(Side::Left) || resizes(Side::Right); }
+
     BySide<std::unique_ptr<const Layers>> layers;
     BySide<std::unique_ptr<LoweredModel>> models;
     StepMatching matching;
@@ -147,10 +150,7 @@ public:
             }
         }
         m_trial = sharpened(std::move(m_trial), m_probe);
-        // Two ways of padding or rounding may agree at one size and not at another.
-        const bool dependsOnSizes =
-            m_trial->hasStrides() || m_trial->resizes(Side::Left) || m_trial->resizes(Side::Right);
-        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !dependsOnSizes)
+        if (!m_trial->leftovers.empty() || !m_probe.choseSizes || !m_trial->dependsOnSizes())
             return;
         if (Probe odd = probeSizes(m_stated, m_inputs, true, stop); odd.isSound) {
             auto second = sharpened(attempt(odd, m_rounding), odd);

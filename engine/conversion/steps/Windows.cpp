@@ -176,6 +176,36 @@ Sizes nearestPixels(std::int64_t length, std::int64_t count, double start, doubl
     return pixels;
 }
 
+struct InterpolationWords {
+    const char* method;
+    const char* rounding = "";
+};
+
+InterpolationWords wordsFor(Interpolation interpolation)
+{
+    constexpr const char* nearest = "by the nearest pixel";
+    switch (interpolation) {
+    case Interpolation::Floor:
+        return {nearest, ", rounding down"};
+    case Interpolation::RoundUp:
+        return {nearest, ", rounding halves up"};
+    case Interpolation::RoundDown:
+        return {nearest, ", rounding halves down"};
+    case Interpolation::Linear:
+        return {"by linear interpolation"};
+    case Interpolation::Cubic:
+        break;
+    }
+    return {"by cubic interpolation"};
+}
+
+const char* wordsFor(Corners corners)
+{
+    if (corners == Corners::Aligned)
+        return "with aligned corners";
+    return corners == Corners::HalfPixel ? "with half-pixel centres" : "from the first pixel";
+}
+
 } // namespace
 
 Value convolve(const Value& image, const Value& weight, Window window)
@@ -227,20 +257,12 @@ Value resize(const Value& x, std::int64_t axis, std::int64_t size, Interpolation
     if (isNearest && !x.flow->keepsEveryResize)
         return gather(x, wholeNumbers(*x.flow, nearest), axis);
     const QString places = QString("%1 apart from %2").arg(spacing).arg(start);
-    const char* grid = corners == Corners::Aligned     ? "with aligned corners"
-                       : corners == Corners::HalfPixel ? "with half-pixel centres"
-                                                       : "from the first pixel";
-    const char* rounding = interpolation == Interpolation::Floor       ? ", rounding down"
-                           : interpolation == Interpolation::RoundUp   ? ", rounding halves up"
-                           : interpolation == Interpolation::RoundDown ? ", rounding halves down"
-                                                                       : "";
+    const auto [method, rounding] = wordsFor(interpolation);
     Step step{.kind = StepKind::Resize, .operands = {moveAxis(x, axis, -1)}};
-    step.settings = {
-        {"resizes", isNearest                                ? "by the nearest pixel"
-                    : interpolation == Interpolation::Linear ? "by linear interpolation"
-                                                             : "by cubic interpolation"},
-        {resultSizeSetting, QString::number(size)},
-        {"samples", isNearest ? listText(nearest) : places, QString("%1 (samples %2%3)").arg(grid, places, rounding)}};
+    step.settings = {{"resizes", method},
+                     {resultSizeSetting, QString::number(size)},
+                     {"samples", isNearest ? listText(nearest) : places,
+                      QString("%1 (samples %2%3)").arg(wordsFor(corners), places, rounding)}};
     return moveAxis(addStep(std::move(step), std::string(x.rank() - 1, role::place), {size}), -1, axis);
 }
 
