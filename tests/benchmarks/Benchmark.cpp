@@ -1,4 +1,5 @@
 // Times Twinscope on given or generated graphs, beside baselines. docs/performance.md says how to read it.
+#include "engine/base/RunningProgram.h"
 #include "tests/benchmarks/Graphs.h"
 #include "tests/benchmarks/Probes.h"
 #include "tests/benchmarks/Shards.h"
@@ -35,7 +36,7 @@ public:
 
     void measure(const QString& title, const QStringList& files) const
     {
-        const QString self = QCoreApplication::applicationFilePath();
+        const QString self = twinscope::runningProgramPath();
         std::cout << title.toStdString() << '\n';
         const QString null = QProcess::nullDevice();
         const QString larger = std::ranges::max(files, {}, [](const QString& path) { return QFileInfo(path).size(); });

@@ -2,6 +2,7 @@
 
 #include "app/canvas/ScenePainter.h"
 #include "app/window/MainWindow.h"
+#include "engine/base/RunningProgram.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -175,7 +176,7 @@ private:
 
 QString twinscopeProgram()
 {
-    return QCoreApplication::applicationDirPath() + "/twinscope";
+    return QFileInfo(runningProgramPath()).path() + "/twinscope";
 }
 
 int probeStages(const QStringList& files)
