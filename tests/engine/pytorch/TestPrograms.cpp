@@ -157,7 +157,10 @@ private slots:
             QVERIFY2(refusal.contains("directory at its end is missing"), qPrintable(refusal));
         }
         // Newer versions of libzip tell a directory that is cut from one that is missing.
-        QVERIFY(refusalOf(whole.substr(0, whole.size() - 1)).contains("zip directory"));
+        const QString refusal = refusalOf(whole.substr(0, whole.size() - 1));
+        QVERIFY2(refusal.contains("directory at its end is missing") ||
+                     refusal.contains("zip directory cannot be read (zip archive inconsistent: wrong eocd length)"),
+                 qPrintable(refusal));
     }
 };
 
